@@ -1,0 +1,39 @@
+# shellcheck shell=bash disable=SC2154
+# The rest of shim.sh, for when the daemon gave no answer. It is apart so that the usual path need not parse it.
+event=$1
+named='"hook_event_name": *"([A-Za-z]+)"'
+[[ -z $event && $payload =~ $named ]] && event=${BASH_REMATCH[1]}
+
+if ((size > limit)); then
+  cat >/dev/null
+  cause="the payload is larger than Assay's limit of 16 MB"
+else
+  # The executable starts the daemon and asks again, or runs the guards itself. A last line says that it finished.
+  exec 3< <(exec "${0%/*}/../assay" hook ${stuck:+"$stuck"} 2>&1 < <(printf %s "$message" 2>/dev/null))
+  helper=$!
+  IFS= read -r -t $((deadline * 2)) "${all[@]}" reply <&3
+  if [[ $reply == *$'\nanswered\n' ]]; then
+    printf %s "${reply%$'\nanswered\n'}"
+    exit 0
+  fi
+  kill "$helper" 2>/dev/null
+  reply=${reply:0:300}
+  cause=${reply//[![:print:]]/ }
+  cause=${cause//[\"\\]/\'}
+  cause="${cause:-no answer came in time}. Run 'assay status' to see why, or 'assay install' to repair it"
+fi
+
+if [[ $event == PreToolUse ]]; then
+  named='"tool_name": *"([^"]*)"'
+  [[ ${payload:0:8192} =~ $named ]]
+  case ${BASH_REMATCH[1]} in
+    Read | Grep | Glob | WebFetch | WebSearch | ToolSearch | AskUserQuestion | SubagentHandback | TodoWrite | Skill) ;;
+    *)
+      printf '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"Assay could not check this call: %s."}}' "$cause"
+      exit 0
+      ;;
+  esac
+elif [[ $event == PostToolUse* ]] && ((size > limit)); then
+  exit 0
+fi
+printf '{"systemMessage":"Assay could not check this %s event: %s."}' "${event//[![:alpha:]]/}" "$cause"

@@ -1,0 +1,13 @@
+/** How the client spells a tool of the `assay` server in the `assay` plugin. */
+export const TOOL_PREFIX = "mcp__plugin_assay_assay__";
+
+export const REVIEWER_AGENT = "assay:reviewer";
+
+/** All that a reviewer may call. The last is how a background agent hands its answer back. */
+export const REVIEWER_TOOLS: ReadonlySet<string> = new Set([
+  "Read",
+  "Grep",
+  "Glob",
+  `${TOOL_PREFIX}report`,
+  "SubagentHandback",
+]);

@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import { oneLine, printable } from "../core/text.ts";
+import { callDaemon } from "../daemon/client.ts";
+import type { Outcome, Progress } from "../daemon/operation.ts";
+
+export interface OutputOptions {
+  json?: boolean;
+}
+
+/** Adds a command that reports, and so takes `--json`. */
+export function reportingCommand(parent: Command, usage: string, description: string): Command {
+  return parent.command(usage).description(description).option("--json", "print JSON");
+}
+
+export function print({ data, text, failed }: Outcome, { json }: OutputOptions): void {
+  console.log("%s", json ? JSON.stringify(data, null, 2) : printable(text));
+  if (failed) Deno.exitCode = 1;
+}
+
+function drawProgress(line: string): void {
+  if (Deno.stderr.isTerminal()) Deno.stderr.writeSync(new TextEncoder().encode(`\r\x1b[K${line}`));
+}
+
+function progressLine({ message, done = 0, total }: Progress): string {
+  const filled = total && Math.round(24 * Math.min(done / total, 1));
+  return (filled === undefined ? "" : `[${"#".repeat(filled).padEnd(24)}] `) + oneLine(message, 50);
+}
+
+/** Runs an operation in the daemon on a person's behalf. */
+export async function ask(name: string, input: unknown): Promise<Outcome> {
+  let drawn = false;
+  const onProgress = (progress: Progress) => (drawn = true, drawProgress(progressLine(progress)));
+  try {
+    return await callDaemon(name, { input, cwd: Deno.cwd(), env: Deno.env.toObject() }, { onProgress });
+  } finally {
+    if (drawn) drawProgress("");
+  }
+}
+
+export async function perform(name: string, input: unknown, options: OutputOptions): Promise<void> {
+  print(await ask(name, input), options);
+}

@@ -1,0 +1,25 @@
+import { Command } from "commander";
+import { VERSION } from "../core/self.ts";
+import { addChainCommands } from "./commands/chain.ts";
+import { addGuardCommands } from "./commands/guards.ts";
+import { addReceiptCommands } from "./commands/receipt.ts";
+import { addSecretCommands } from "./commands/secrets.ts";
+import { addSetupCommands } from "./commands/setup.ts";
+import { addTrailCommands } from "./commands/trail.ts";
+import { addUndoCommands } from "./commands/undo.ts";
+
+export async function runProgram(args: string[]): Promise<void> {
+  const program = new Command("assay")
+    .description("Takes a plan to a proven, reviewed change in Claude Code, and guards every tool call on the way.")
+    .version(VERSION)
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride(({ exitCode }) => Deno.exit(exitCode === 0 ? 0 : 2));
+  addChainCommands(program.commandsGroup("Chains:"));
+  addReceiptCommands(program);
+  addGuardCommands(program.commandsGroup("Guards:"));
+  addSecretCommands(program);
+  addUndoCommands(program);
+  addTrailCommands(program.commandsGroup("Sessions:"));
+  addSetupCommands(program.commandsGroup("Setup:"));
+  await program.parseAsync(args, { from: "user" });
+}

@@ -1,0 +1,18 @@
+import * as z from "zod";
+import { CHAIN_SETTINGS } from "./chain-settings.ts";
+import { GUARD_SETTINGS } from "./guard-settings.ts";
+import { type Setting, setting } from "./setting.ts";
+import { TRAIL_SETTINGS } from "./trail-settings.ts";
+
+const ALL = {
+  "daemon.idleMinutes": setting(z.number().positive(), 60, { personal: true }),
+  ...GUARD_SETTINGS,
+  ...CHAIN_SETTINGS,
+  ...TRAIL_SETTINGS,
+};
+
+export type ConfigKey = keyof typeof ALL;
+export type Config = { readonly [Key in ConfigKey]: (typeof ALL)[Key]["initial"] };
+
+export const SETTINGS: ReadonlyMap<string, Setting<unknown>> = new Map(Object.entries(ALL));
+export const DEFAULTS = Object.fromEntries([...SETTINGS].map(([key, { initial }]) => [key, initial])) as Config;

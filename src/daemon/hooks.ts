@@ -1,0 +1,27 @@
+import { type HookEvent, parseHookMessage } from "../claude/event.ts";
+import { TOOL_PREFIX } from "../claude/names.ts";
+import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
+import { findWorktree } from "../git/worktree.ts";
+import { announceCall } from "./calls.ts";
+import { TOOLS } from "./operations/index.ts";
+import type { Services } from "./services.ts";
+
+/** Answers one message from the shim with the hook's standard output. */
+export async function answerHook(services: Services, message: string): Promise<string> {
+  const event = parseHookMessage(message);
+  return renderReply(event.payload.hook_event_name, await dispatch(services, event));
+}
+
+async function dispatch(services: Services, event: HookEvent): Promise<Reply | undefined> {
+  const { payload } = event, { hook_event_name: name, tool_name: tool = "", session_id: session } = payload;
+  const worktree = findWorktree(payload.cwd);
+  const movedOn = !payload.agent_id && (name === "Stop" || name === "PreToolUse" && tool === "Bash");
+  if (movedOn && services.tickets.hasQuestions(session)) await services.tickets.voidQuestions(session);
+
+  const reply = mergeReplies(await services.guarding.on(event, worktree), services.trailing.on(event, worktree));
+  if (reply?.decision?.verdict === "deny") return reply;
+  const own = name === "PreToolUse" && tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
+  const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree));
+  // The person must see the daemon's own question, whatever else wants to ask.
+  return own ? mergeReplies(await announceCall(services, own, payload), chainReply) : chainReply;
+}

@@ -1,0 +1,76 @@
+import { messageOf, Refusal } from "../core/errors.ts";
+import { makePrivateFolder } from "../core/paths.ts";
+import { BUILT_AT, selfCommand } from "../core/self.ts";
+import { type Address, isDaemonAlive, liveAddress, openLock, runFolder, withdrawAddress } from "./address.ts";
+import { post } from "./http.ts";
+
+const START_TIMEOUT_MS = 8000;
+const STOP_TIMEOUT_MS = 3000;
+
+/** The daemon outlives its first caller and serves all others, so it takes none of that caller's keys or git state. */
+const INHERITED =
+  /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|DENO_DIR|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH)$/;
+
+const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {
+  for (const end = Date.now() + timeoutMs; Date.now() < end; await pause(10)) if (condition()) return true;
+  return false;
+}
+
+/** The running daemon, started if need be. An older build gives way unless it is in the middle of something. */
+export async function ensureDaemon(home: string): Promise<Address> {
+  const running = liveAddress(home);
+  if (running && (running.builtAt >= BUILT_AT || !await retire(home, running))) return running;
+  try {
+    makePrivateFolder(home);
+    makePrivateFolder(runFolder(home));
+    using lock = openLock(home, "start");
+    if (!await until(() => lock.tryLockSync(true), START_TIMEOUT_MS)) throw new Error("another start is stuck");
+    return liveAddress(home) ?? await start(home);
+  } catch (error) {
+    throw new Refusal(`The daemon could not start: ${messageOf(error)}`);
+  }
+}
+
+async function retire(home: string, address: Address): Promise<boolean> {
+  const response = await post(address, "/retire", "", AbortSignal.timeout(STOP_TIMEOUT_MS)).catch(() => undefined);
+  return response?.status === 204 && await until(() => !isDaemonAlive(home), STOP_TIMEOUT_MS);
+}
+
+async function start(home: string): Promise<Address> {
+  withdrawAddress(home);
+  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => INHERITED.test(name));
+  const child = selfCommand(["daemon"], {
+    cwd: runFolder(home),
+    clearEnv: true,
+    env: { ...Object.fromEntries(inherited), ASSAY_HOME: home, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" },
+    detached: true,
+    stdin: "null",
+    stdout: "null",
+    stderr: "piped",
+  }, ["--max-semi-space-size=2"]).spawn();
+  let exited = false;
+  child.status.then(() => exited = true);
+  await until(() => exited || liveAddress(home), START_TIMEOUT_MS);
+  const address = liveAddress(home);
+  if (address) {
+    await child.stderr.cancel();
+    child.unref();
+    return address;
+  }
+  if (!exited) child.kill("SIGKILL");
+  throw new Error((await new Response(child.stderr).text()).trim() || "it did not come up in time");
+}
+
+/** Ends the daemon, by force if it is stuck. Returns the pid that it had. */
+export async function stopDaemon(home: string): Promise<number | undefined> {
+  const pid = liveAddress(home)?.pid;
+  if (!pid) return undefined;
+  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+    Deno.kill(pid, signal);
+    if (await until(() => liveAddress(home)?.pid !== pid, STOP_TIMEOUT_MS)) break;
+  }
+  await until(() => !isDaemonAlive(home) || liveAddress(home), STOP_TIMEOUT_MS);
+  return pid;
+}

@@ -1,0 +1,56 @@
+import { Refusal } from "../core/errors.ts";
+import { assayHome, makePrivateFolder } from "../core/paths.ts";
+import { BUILT_AT } from "../core/self.ts";
+import { liveAddress, openLock, publishAddress, runFolder, withdrawAddress } from "./address.ts";
+import { log } from "./log.ts";
+import { type Activity, routes } from "./routes.ts";
+import { Services } from "./services.ts";
+
+const LOCK_WAIT_MS = 3000;
+const CHECK_EVERY_MS = 2000;
+
+/** Held for the life of the process: if it were collected, the lock would go with it. */
+let lock: Deno.FsFile;
+
+/** `assay daemon`: serves until it is stopped, replaced or long idle. */
+export async function serve(): Promise<void> {
+  const home = assayHome();
+  makePrivateFolder(home);
+  makePrivateFolder(runFolder(home));
+  // The shim recognises the daemon by this folder.
+  Deno.chdir(runFolder(home));
+  lock = openLock(home, "daemon");
+  for (const end = Date.now() + LOCK_WAIT_MS; !lock.tryLockSync(true);) {
+    if (Date.now() > end) throw new Refusal("Another daemon is running. `assay stop` ends it.");
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+  const services = await Services.open(home);
+  const token = crypto.getRandomValues(new Uint8Array(24)).toHex();
+  const isCurrent = () => liveAddress(home)?.token === token;
+
+  let lastUsed = Date.now(), busy = 0, closing: Promise<never> | undefined;
+  const exit = () =>
+    closing ??= (async () => {
+      if (isCurrent()) withdrawAddress(home);
+      await services.close().catch((error) => log(home, error));
+      Deno.exit(0);
+    })();
+  const activity: Activity = {
+    touch: () => void (lastUsed = Date.now()),
+    during: (work) => (busy++, work.finally(() => (busy--, activity.touch()))),
+    retire: () => busy === 0 && Boolean(setTimeout(exit, 10)),
+  };
+  const { addr } = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    routes(services, token, activity).fetch,
+  );
+  publishAddress(home, { pid: Deno.pid, port: addr.port, token, builtAt: BUILT_AT });
+
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) Deno.addSignalListener(signal, exit);
+  addEventListener("unhandledrejection", (event) => (event.preventDefault(), log(home, event.reason)));
+  setInterval(() => {
+    const idleMs = services.configs.for(undefined).config["daemon.idleMinutes"] * 60_000;
+    // With its state folder gone, nobody can reach or stop this daemon.
+    if (!isCurrent() || busy === 0 && Date.now() - lastUsed > idleMs) exit();
+  }, CHECK_EVERY_MS);
+}

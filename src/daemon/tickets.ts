@@ -1,0 +1,54 @@
+import type { Store } from "../store/store.ts";
+import type { Caller } from "./operation.ts";
+
+const KEEP_MS = 7 * 24 * 3600_000;
+
+/** A hook's record of one call to one of Assay's tools. The call itself carries no identity, only the tool-use id. */
+export interface Ticket {
+  /** Digest of the tool's name and input. */
+  call: string;
+  /** Digest of the question that the person was asked, if any. */
+  question?: string;
+  caller: Caller;
+  cwd: string;
+}
+
+/** Tickets are stored, because a person may answer after the daemon has gone idle and exited. */
+export class Tickets {
+  /** Sessions that may have tickets, so that other sessions' hook calls need no query. */
+  private readonly holders = new Set<string>();
+
+  constructor(private readonly store: Store) {}
+
+  async load(): Promise<this> {
+    await this.store.deleteFrom("tickets").where("at", "<", Date.now() - KEEP_MS).execute();
+    const rows = await this.store.selectFrom("tickets").select("session").execute();
+    for (const { session } of rows) this.holders.add(session);
+    return this;
+  }
+
+  async issue(toolUseId: string, ticket: Ticket): Promise<void> {
+    const session = ticket.caller.sessionId;
+    await this.store.replaceInto("tickets")
+      .values({ tool_use_id: toolUseId, session, at: Date.now(), body: JSON.stringify(ticket) }).execute();
+    if (ticket.question) this.holders.add(session);
+  }
+
+  /** Each ticket works once. */
+  async redeem(toolUseId: string): Promise<Ticket | undefined> {
+    const row = await this.store.deleteFrom("tickets").where("tool_use_id", "=", toolUseId)
+      .returning("body").executeTakeFirst();
+    return row && JSON.parse(row.body);
+  }
+
+  hasQuestions(sessionId: string): boolean {
+    return this.holders.has(sessionId);
+  }
+
+  /** No hook reports a "no". When the session moves on, its open questions were refused. */
+  async voidQuestions(sessionId: string): Promise<void> {
+    this.holders.delete(sessionId);
+    await this.store.deleteFrom("tickets").where("session", "=", sessionId)
+      .where((where) => where(where.fn("json_extract", ["body", where.val("$.question")]), "is not", null)).execute();
+  }
+}

@@ -1,0 +1,54 @@
+import type { Config, ConfigKey } from "../config/config.ts";
+import type { Worktree } from "../git/worktree.ts";
+import type { Grants } from "../store/grants.ts";
+import type { Effects } from "./effects/effects.ts";
+
+export interface ToolCall {
+  readonly tool: string;
+  readonly input: Readonly<Record<string, unknown>>;
+}
+
+/** Where a call happens. Paths are absolute. */
+export interface Surroundings {
+  readonly cwd: string;
+  /** The user's home folder. */
+  readonly home: string;
+  /** The session's `$TMPDIR`, if set. */
+  readonly tmpdir?: string;
+  /** The worktree that holds `cwd`. */
+  readonly worktree?: Worktree;
+}
+
+export interface GuardContext extends Surroundings {
+  /** The folder that the session was started in. */
+  readonly projectDir?: string;
+  readonly assayHome: string;
+  readonly claudeConfigDir: string;
+  readonly pluginRoot?: string;
+  readonly config: Config;
+  readonly grants: Grants;
+  readonly sessionId: string;
+  /** Set when a subagent makes the call. */
+  readonly agent?: { readonly id: string; readonly type: string };
+  /** A chain is open and nobody is there to answer a question. */
+  readonly unattended: boolean;
+  /** Nothing will be run, so a guard must leave no trace. */
+  readonly dryRun: boolean;
+  /** Whether this session brought `path`, or a folder above it, into being. */
+  createdBySession(path: string): boolean;
+}
+
+/** Guards never allow: no verdict leaves the call to the user's own permissions. */
+export interface Verdict {
+  readonly verdict: "ask" | "deny";
+  /** Names the operand, what is at stake and a safe way forward. */
+  readonly reason: string;
+}
+
+export interface Guard {
+  readonly name: string;
+  /** The config key that switches it off. A guard without one has no escape hatch. */
+  readonly switch?: ConfigKey;
+  /** Returns at once, without a promise, for a call that is not suspect: this runs on every tool call. */
+  check(call: ToolCall, effects: Effects, context: GuardContext): Verdict | undefined | Promise<Verdict | undefined>;
+}
