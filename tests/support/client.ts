@@ -125,3 +125,14 @@ export async function session(box, options = {}) {
     },
   };
 }
+
+/** How much longer the plugin makes the request for each of three prompts. */
+export async function charactersAdded(box) {
+  const sizes = async (plugin) => {
+    await using claude = await session(box, { plugin });
+    for (const prompt of ["One", "Two", "Three"]) await claude.say(prompt, ["Fine."]);
+    return claude.requests.filter(({ thread }) => thread === "main").map(({ body }) => JSON.stringify(body).length);
+  };
+  const bare = await sizes(false);
+  return (await sizes(box.plugin)).map((size, index) => size - bare[index]);
+}

@@ -1,0 +1,154 @@
+// What a session pays for having Assay installed.
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { charactersAdded } from "../../tests/support/client.ts";
+import { connect } from "../../tests/support/mcp.ts";
+import { REPO, run, sandbox } from "../../tests/support/sandbox.ts";
+import { pinnedTool } from "../../tests/support/tools.ts";
+import { manyFiles } from "./support/projects.ts";
+import { atLeast, atMost, figure, printTable, ratio, type Row } from "./support/table.ts";
+import { percentile, sideBySide, timeOnce } from "./support/timing.ts";
+
+type Box = Awaited<ReturnType<typeof sandbox>>;
+type Event = { hook_event_name: string } & Record<string, unknown>;
+
+const EMPTY = ["/usr/bin/true"];
+const toolCall = (tool_name: string, tool_input: unknown): Event => ({
+  hook_event_name: "PreToolUse",
+  tool_name,
+  tool_input,
+});
+const BASH = toolCall("Bash", { command: "git diff --stat && npm test -- --reporter dot 2>&1 | tail -n 20" });
+const STOP = { hook_event_name: "Stop", last_assistant_message: "Done.", background_tasks: [], session_crons: [] };
+
+/** Starts a hook as the client does: no shell, the payload on stdin. Returns what it printed. */
+async function spawnHook(box: Box, [command, ...args]: string[], event: Event): Promise<string> {
+  const payload = {
+    session_id: "session-1",
+    transcript_path: join(box.home, ".claude/projects/project/session-1.jsonl"),
+    cwd: box.project,
+    permission_mode: "default",
+    tool_use_id: crypto.randomUUID(),
+    ...event,
+  };
+  const env = { ...box.env, CLAUDE_PLUGIN_ROOT: box.plugin, CLAUDE_PROJECT_DIR: box.project };
+  const { code, stdout, stderr } = await run(command, args, { cwd: box.project, env, input: JSON.stringify(payload) });
+  assert.equal(code, 0, stderr);
+  return stdout;
+}
+
+const shim = (box: Box, event: Event) =>
+  spawnHook(box, [join(box.plugin, "hooks/shim.sh"), event.hook_event_name], event);
+const silentShim = async (box: Box, event: Event) => assert.equal(await shim(box, event), "");
+
+/** 10 KB of Assay's own source. */
+function sourceText(): string {
+  const folder = join(REPO, "src/daemon"), names = readdirSync(folder).filter((name) => name.endsWith(".ts")).sort();
+  return names.map((name) => readFileSync(join(folder, name), "utf8")).join("\n").slice(0, 10 * 1024);
+}
+
+async function wholeCalls(): Promise<Row[]> {
+  await using box = await sandbox();
+  const peer = [await pinnedTool("peer"), "hook", "--coding-cli"], rows: Row[] = [];
+  assert.match(
+    await spawnHook(box, peer, toolCall("Bash", { command: "git reset --hard" })),
+    /deny/,
+    "the peer is off",
+  );
+  const write = toolCall("Write", { file_path: join(box.project, "src/server.ts"), content: sourceText() });
+
+  for (const [name, event] of [["Bash call", BASH], ["10 KB Write", write], ["Idle Stop", STOP]] as const) {
+    const assay = () => silentShim(box, event);
+    const floor = await sideBySide({ assay, empty: () => spawnHook(box, EMPTY, event) }, { rounds: 300, warmUp: 30 });
+    rows.push(ratio(`${name}: Assay / empty process`, floor.assay, floor.empty, atMost(3)));
+    // The peer has no Stop hook.
+    if (event === STOP) continue;
+    const race = await sideBySide({ assay, peer: () => spawnHook(box, peer, event) }, { rounds: 40 });
+    rows.push(ratio(`${name}: cc-safety-net / Assay`, race.peer, race.assay, atLeast(15)));
+  }
+
+  await sleep(3000);
+  const { daemon } = await box.json(["status"]);
+  const kilobytes = Number((await run("ps", ["-o", "rss=", "-p", String(daemon.pid)], { env: box.env })).stdout);
+  const detail = "resident, after the calls above";
+  return [...rows, { name: "Idle daemon", value: kilobytes / 1024, unit: "MB", target: atMost(80), detail }];
+}
+
+async function openChain(box: Box, suite: string) {
+  const tools = await connect(box);
+  const criteria = [{ text: "The change exists", check: "test -f change.js" }];
+  const { isError, text } = await tools.call("plan", { title: "A change", suite, criteria });
+  assert.equal(isError, false, text);
+  box.write({ "change.js": "export {};\n" });
+  return tools;
+}
+
+async function heldStop(): Promise<Row> {
+  await using box = await sandbox({ files: manyFiles(3000) });
+  // Git reads files again for as long as they are as young as its index.
+  await sleep(1100);
+  box.git("status");
+  await using _tools = await openChain(box, "test -d src");
+  const ms = await sideBySide({
+    stop: async () => assert.match(await shim(box, STOP), /additionalContext|"block"/),
+    status: () => run("git", ["status"], { cwd: box.project, env: box.env }),
+  }, {
+    rounds: 30,
+    async prepare(round) {
+      await box.hook("UserPromptSubmit", { prompt: "Go on" });
+      box.write({ "change.js": `export const round = ${round};\n` });
+    },
+  });
+  return ratio("Held Stop, 3,000 files: Assay / git status", ms.stop, ms.status, atMost(4));
+}
+
+async function duringSuite(): Promise<Row[]> {
+  await using box = await sandbox();
+  const started = join(box.home, "started"), enough = join(box.home, "enough");
+  // About 10 MB of output a second, leaving the processors free: this measures the daemon, not the scheduler.
+  const noisy = `const fs = require("fs"), text = "a line of chatter from some test\\n".repeat(3000);
+    fs.writeFileSync(${JSON.stringify(started)}, "");
+    setInterval(() => fs.existsSync(${JSON.stringify(enough)}) ? process.exit() : process.stdout.write(text), 10);`;
+  box.write({ "noisy.cjs": noisy });
+  box.commit();
+  const sample = async () => {
+    const times = [];
+    for (let call = 0; call < 300; call++) {
+      times.push(await timeOnce(() => silentShim(box, { ...BASH, session_id: "other" })));
+    }
+    return times;
+  };
+  await using tools = await openChain(box, "node noisy.cjs");
+  const quiet = await sample();
+  let ended = false;
+  const next = tools.call("next").finally(() => ended = true);
+  while (!existsSync(started) && !ended) await sleep(20);
+  const loud = await sample();
+  assert.ok(!ended, "the suite was not running");
+  box.write({ enough: "" }, box.home);
+  await next;
+  return [
+    ratio("Bash call: beside a noisy suite / alone", percentile(loud, 0.5), percentile(quiet, 0.5), atMost(1.5)),
+    {
+      name: "Bash call beside a noisy suite, 99th percentile",
+      value: percentile(loud, 0.99),
+      unit: "ms",
+      detail: `${figure(percentile(quiet, 0.99), "ms")} alone`,
+    },
+  ];
+}
+
+async function requestSize(): Promise<Row[]> {
+  await using box = await sandbox();
+  const [first, , third] = await charactersAdded(box);
+  return [
+    { name: "Added to a request, no chain open", value: first, unit: "characters", target: atMost(8000) },
+    { name: "Added by each further prompt", value: (third - first) / 2, unit: "characters", target: atMost(0) },
+  ];
+}
+
+export default async function (): Promise<void> {
+  printTable([...await wholeCalls(), await heldStop(), ...await duringSuite(), ...await requestSize()]);
+}
