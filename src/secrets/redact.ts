@@ -1,4 +1,11 @@
+import { Search } from "./search.ts";
+
 /** `text` with every credential in it masked. All text passes through here before it is stored or shown. */
 export function redact(text: string): string {
-  return text;
+  let masked = "", position = 0;
+  for (const { rule, start, end } of new Search(text).advance().findings()) {
+    masked += `${text.slice(position, start)}[redacted ${rule}]`;
+    position = end;
+  }
+  return masked + text.slice(position);
 }

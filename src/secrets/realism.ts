@@ -1,0 +1,74 @@
+// Tells values that a machine generated from those that someone typed to stand in for one.
+
+const STAND_INS = [
+  ...["example", "sample", "dummy", "placeholder", "changeme", "redacted", "replace", "insert", "invalid"],
+  ...["your", "fake", "mock", "xxxxx", "deadbeef", "notreal", "foobar", "testing", "testkey", "testtoken"],
+];
+// Only in the letter cases that people type, so that a random body seldom spells one.
+const STAND_IN = new RegExp(
+  STAND_INS.flatMap((word) => [word, word.toUpperCase(), word[0].toUpperCase() + word.slice(1)]).join("|") +
+    String.raw`|\.\.\.|…|\*\*\*|•`,
+);
+
+/** Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, HTTP's RFCs. */
+const PUBLISHED =
+  /SflKxwRJSMeK|4eC39HqLyjWD|Eby8vdM02xNO|C2y6yDjf5\/R|16C7e42F292c|AAHdqTcvCH1v|QWxhZGRpbjpv|mF_9\.B5f-4/;
+
+/** Each letter, then the letters that commonly follow it in English and in identifiers. */
+const COMMON_PAIRS = "abcdgiklmnprstuy baeilou caehiklortu dadeilorsu eacdefglmnpqrstvxy faefiloru geiors haeiot " +
+  "iabcdefglmnoprstvz kei ladeilostuy maeiopsuy nacdefgiknostuv obcdgklmnoprstuvw paeiloprtu qu racdegimnorstuvy " +
+  "sacehiloptsuwy tacehiloprstuy ubcefilmnprst vaei waeior xpt yps ze";
+const FOLLOWERS = new Map(COMMON_PAIRS.split(" ").map((entry) => [entry[0], entry.slice(1)]));
+
+/** Enough of a long value to judge it by. */
+const SAMPLE_LENGTH = 120;
+
+const isDigit = (character: string): boolean => character >= "0" && character <= "9";
+const isLower = (character: string): boolean => character >= "a" && character <= "z";
+const isUpper = (character: string): boolean => character >= "A" && character <= "Z";
+
+/** Whether it reads as words: `your-api-key`, `Sha256WithRsa`. Random text has a third of such pairs at most. */
+function isWordy(value: string): boolean {
+  const lower = value.toLowerCase();
+  let pairs = 0, common = 0;
+  for (let at = 1; at < value.length; at++) {
+    const left = value[at - 1], right = value[at];
+    const isBreak = "-_./: ".includes(left) || "-_./: ".includes(right) || isLower(left) && isUpper(right);
+    if (isBreak || isDigit(left) && isDigit(right)) continue;
+    pairs++;
+    if (FOLLOWERS.get(lower[at - 1])?.includes(lower[at])) common++;
+  }
+  return pairs >= 5 && common >= pairs * 0.66;
+}
+
+/** Whether most of it follows from what came before: `0000`, `abc123def456`, `a1b2c3`, `xyzxyzxyz`. */
+function isPatterned(value: string): boolean {
+  const lower = value.toLowerCase().replace(/[-_.:]/g, "");
+  const step = (at: number, back: number) => lower.charCodeAt(at) - lower.charCodeAt(at - back);
+  let surprises = 0;
+  for (let at = 0; at < lower.length; at++) {
+    const counts = Math.abs(step(at, 1)) <= 1 || step(at, 2) === 1;
+    if (!counts && !(at >= 3 && lower.indexOf(lower.slice(at - 2, at + 1)) < at - 2)) surprises++;
+  }
+  return surprises < Math.min(lower.length * 0.4, 18);
+}
+
+export function namesItselfAStandIn(value: string): boolean {
+  return STAND_IN.test(value.slice(0, SAMPLE_LENGTH)) || PUBLISHED.test(value);
+}
+
+export function looksGenerated(value: string): boolean {
+  const sample = value.slice(0, SAMPLE_LENGTH);
+  return !isWordy(sample) && !isPatterned(sample) && !namesItselfAStandIn(value);
+}
+
+/** How many of lower case, upper case, digits and symbols it uses. Separators are not symbols. */
+export function variety(value: string): number {
+  return [/[a-z]/, /[A-Z]/, /\d/, /[^\w./:-]/].filter((kind) => kind.test(value)).length;
+}
+
+/** Whether a template, format string or pattern fills it in: `${PASSWORD}`, `<password>`, `%s`, `[^@]+`. */
+export function isTemplate(value: string): boolean {
+  return /^\$[A-Za-z_]+$|^\$[A-Z_\d]+$|\$[{(]|\{[\w.[\]{ ]*\}|<[\w .-]+>|^%\w+%$|%[sv(]|^[[(].*[\])+*]$|\\[dws]/
+    .test(value);
+}

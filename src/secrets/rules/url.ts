@@ -1,0 +1,29 @@
+import { unescape } from "node:querystring";
+import { isTemplate, looksGenerated, namesItselfAStandIn, variety } from "../realism.ts";
+import type { Rule } from "./rule.ts";
+
+const LOOPBACK = /^(?:(?:.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal)$/i;
+/** A container's name, or a name reserved for manuals and tests. */
+const PERHAPS_MADE_UP = /^[^.]*$|(?:^|\.)(?:example|test|invalid|local|host|hostname|domain|foo|bar)(?:\.[a-z]+)?$/i;
+const STOCK_PASSWORD =
+  /p[a@4][s$5]{2}|word|pwd|s[e3]cr[e3]t|token|^(?:admin|root|test|user|guest|hunter|abc|qwerty)?\d*!?$/i;
+
+function isRealPassword(password: string, host: string): boolean {
+  if (LOOPBACK.test(host) || isTemplate(password) || namesItselfAStandIn(password)) return false;
+  const kinds = variety(password);
+  if (password.length >= 12 && kinds >= 2 && looksGenerated(password)) return true;
+  if (PERHAPS_MADE_UP.test(host) || isTemplate(host)) return password.length >= 10 && kinds === 4;
+  return password.length >= 8 && kinds >= 2 && /[^A-Za-z_-]/.test(password) &&
+    (kinds === 4 || !STOCK_PASSWORD.test(password));
+}
+
+export const URL_RULE: Rule = {
+  id: "url-password",
+  anchors: ["://"],
+  pattern:
+    /:\/\/[^\s:/"'`<>]{0,100}:(?<password>[^\s/"'`<>\\]{6,200})(?=@(?<host>\[[\da-f:]{2,40}\]|[\w.${}-]{1,200}))/y,
+  measure({ groups }) {
+    const { password, host } = groups!;
+    return isRealPassword(unescape(password), host) ? password.length : undefined;
+  },
+};
