@@ -1,0 +1,27 @@
+import { git, gitFields } from "./run.ts";
+
+export interface ChangedFile {
+  path: string;
+  status: "added" | "modified" | "deleted";
+  /** The file in the later tree; zeros when it was deleted. */
+  mode: string;
+  id: string;
+  /** The blob in the earlier tree; zeros when it was added. */
+  oldId: string;
+}
+
+/** What differs between two trees. A rename is a deletion and an addition. */
+export async function changedFiles(root: string, from: string, to: string): Promise<ChangedFile[]> {
+  if (from === to) return [];
+  const fields = await gitFields(root, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  return Array.from({ length: fields.length / 2 }, (_, index) => {
+    const [, mode, oldId, id, letter] = fields[index * 2].split(" ");
+    const status = letter === "A" ? "added" : letter === "D" ? "deleted" : "modified";
+    return { path: fields[index * 2 + 1], status, mode, id, oldId };
+  });
+}
+
+/** The patch between two trees. `--text` keeps a `-diff` attribute from hiding a file. */
+export function patchBetween(root: string, from: string, to: string): Promise<string> {
+  return git(root, ["-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--text", "-U5", from, to]);
+}
