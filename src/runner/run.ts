@@ -1,0 +1,58 @@
+import { oneLine } from "../core/text.ts";
+import { redact } from "../secrets/redact.ts";
+import { Lines } from "./lines.ts";
+import { type Ending, type ProcessRequest, runProcess } from "./process.ts";
+import { Tail } from "./tail.ts";
+
+export interface RunRequest extends ProcessRequest {
+  /** The top of the checkout. */
+  root: string;
+  onProgress?(elapsedMs: number, lastLine: string): void;
+}
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  skipped: number;
+  /** Stable names of all failed tests. Absent unless they account for the whole failure. */
+  failures?: string[];
+  /** Why `failures` is absent. */
+  unnamed?: string;
+  /** More tests ran than were counted (plain `go test`), so the totals cannot be compared. */
+  partial?: boolean;
+}
+
+export interface RunResult {
+  ending: Ending;
+  exitCode: number | null;
+  durationMs: number;
+  /** The useful end of the log, redacted. */
+  tail: string;
+  tests?: TestCounts;
+  /** A truncated or malformed report. */
+  reportError?: string;
+}
+
+export const PROGRESS_EVERY_MS = 3000;
+
+/** Runs one approved command with bash, and says what happened. */
+export async function runCommand(request: RunRequest): Promise<RunResult> {
+  const mask = masker(request.env), tail = new Tail();
+  const lines = new Lines((line) => tail.add(line));
+  const started = performance.now(), elapsed = (): number => Math.round(performance.now() - started);
+  const progress = setInterval(
+    () => request.onProgress?.(elapsed(), oneLine(mask(lines.unfinished || tail.lastLine), 200)),
+    PROGRESS_EVERY_MS,
+  );
+  const outcome = await runProcess(request, (text) => lines.write(text)).finally(() => clearInterval(progress));
+  const durationMs = elapsed();
+  lines.end();
+  return { ...outcome, durationMs, tail: tail.text(outcome.exitCode !== 0, mask) };
+}
+
+/** A log may print the session's own credentials, in shapes that no pattern knows. */
+function masker(env: Record<string, string>): (text: string) => string {
+  const secrets = Object.entries(env)
+    .filter(([name, value]) => /(TOKEN|SECRET|PASSWORD|PASSWD|_KEY)$/i.test(name) && value.length >= 8);
+  return (text) => redact(secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `[$${name}]`), text));
+}
