@@ -10,9 +10,11 @@ const STAND_IN = new RegExp(
     String.raw`|\.\.\.|…|\*\*\*|•`,
 );
 
-/** Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, HTTP's RFCs. */
-const PUBLISHED =
-  /SflKxwRJSMeK|4eC39HqLyjWD|Eby8vdM02xNO|C2y6yDjf5\/R|16C7e42F292c|AAHdqTcvCH1v|QWxhZGRpbjpv|mF_9\.B5f-4/;
+/** Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, OAuth, UUIDs. */
+const PUBLISHED = new RegExp(
+  "SflKxwRJSMeK|4eC39HqLyjWD|Eby8vdM02xNO|C2y6yDjf5/R|16C7e42F292c|AAHdqTcvCH1v|" +
+    "2YotnFZFEjr1|tGzv3JOkF0XG|czZCaGRSa3F0|550e8400-e29b|123e4567-e89b",
+);
 
 /** Each letter, then the letters that commonly follow it in English and in identifiers. */
 const COMMON_PAIRS = "abcdgiklmnprstuy baeilou caehiklortu dadeilorsu eacdefglmnpqrstvxy faefiloru geiors haeiot " +

@@ -13,6 +13,8 @@ const RANK = new Map(RULES.map(({ id }, rank) => [id, rank]));
 /** A word also begins after an escape: `\n` in JSON, `%3D` in a URL, a terminal colour. */
 const WORD_START = /(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{1,12}m)/y;
 
+const NAME_LENGTH = 16;
+
 let index: AnchorIndex | undefined;
 
 /** One pass over a text with our own rules. It can be made in stretches. */
@@ -42,7 +44,8 @@ export class Search {
     const match = rule.pattern.exec(this.text);
     if (!match) return;
     const end = at + match[0].length, length = rule.measure(match);
-    this.readUpTo.set(rule, end);
+    // What was not a value may end in the next name: `secret = env.JWT_SECRET || "…"`.
+    this.readUpTo.set(rule, length ? end : end - NAME_LENGTH);
     if (length) this.found.push({ rule: rule.id, start: end - length, end });
   }
 

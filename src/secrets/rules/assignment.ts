@@ -1,73 +1,87 @@
 // Credentials with no format of their own are known by the name that they are given.
+import { Buffer } from "node:buffer";
 import { isTemplate, looksGenerated, variety } from "../realism.ts";
 import type { Rule } from "./rule.ts";
 
 const NOUNS = ["key", "secret", "token", "pass", "pwd", "credential", "auth", "bearer", "basic"];
 
 const NAME = String.raw`(?<noun>key|secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|auth|bearer|basic)` +
-  String.raw`(?:[_-]?(?:base|base64|b64|hex|value|string|prod|production|live|staging|v?\d))?(?![\w-])`;
+  String.raw`(?:[_-]?(?:base|base64|b64|value|string|prod|production|live|staging|v?\d))?(?![\w-])`;
 const QUOTE = String.raw`\\?["'\x60]`;
 const JOINTS = [
   // A declared type, then the value.
-  String.raw`(?::? {1,4}&?(?:str|string)\??|\[\]) {0,4}=`,
-  // A default: `env.KEY || "…"`, `getenv("KEY", "…")`, `${KEY:-…}`.
-  String.raw`\|\||\?\?|\?=|:-|(?<=["'] ?),`,
-  String.raw`:=|=>|[=:>]|\((?=["'])`,
+  String.raw`(?::? ?&?(?:str|string)\??|\[\]) {0,4}=`,
   // A name and a value as two fields, in YAML, JSON or XML.
-  String.raw`,?\s{0,40}"?value"? ?[:=]`,
+  String.raw`,?(?:\r?\n[ \t]{0,40})?"?value"? ?[:=]`,
+  // A default: `env.KEY || "…"`, `${KEY:-…}`, `getenv("KEY", "…")`.
+  String.raw`\|\||\?\?|\?=|:-|(?<=["']),(?=[^\n,]{10,200}["']\))`,
+  String.raw`:=|=>|[=:>]|\((?=["'])|(?<= )`,
 ].join("|");
-const JOINT = String.raw`(?:${QUOTE})?[\])*]{0,2}[ \t]{0,40}(?<joint>${JOINTS}|(?<= ))\*{0,2}[ \t]{0,40}`;
-const VALUE = String
-  .raw`(?:(?:\r?\n[ \t]{1,40})?[br]?(?<quote>${QUOTE})(?!\w{2,12}://)(?<quoted>[^\s"'\x60\\]{10,512})(?=\k<quote>)` +
-  String.raw`|(?!\w{2,12}://)(?<bare>[^\s"'\x60\\,;&<>(){}[\]|]{10,512})(?<code>[([{>])?)`;
+const JOINT = String.raw`(?:${QUOTE})?[\])*]{0,2}[ \t]{0,40}(?![ \t])(?<joint>${JOINTS})\*{0,2}[ \t]{0,40}`;
+const QUOTED = String.raw`(?:\r?\n[ \t]{1,40})?[br]?(?<quote>${QUOTE})(?!\w{2,12}://)` +
+  String.raw`(?<quoted>[^\s"'\x60\\]{10,512})(?=\k<quote>)`;
+const BARE = String.raw`(?!\w{2,12}://)(?<bare>[^\s"'\x60\\,;&<>(){}[\]|]{10,512})(?<code>[([{>])?`;
 
-const SECRET_KEY =
-  /(?:api|access|secret|priv|private|auth|app|client|master|signing|encryption|licen[sc]e|account|subscription|service|admin|role|hmac|jwt|session|consumer|deploy|write)[_. -]?$/i;
-const HARMLESS =
-  /(?:pub|public|publishable|site|anon|cache|idempotency|partition|sort|gpg|page|next|continuation|sync|cursor|csrf|xsrf|request|resume|cancel|lock|change|by|com|hashed)[_.-]?(?:key[_.-]?)?$/i;
-const MADE_UP = /(?:^|[_.-])(?:fake|mock|dummy|example|sample|invalid|expected)/i;
-
-/** Values that are not secret, however random: hashes, ciphertext, public keys, addresses, paths, references. */
-const NOT_A_CREDENTIAL = new RegExp(
-  [
-    String
-      .raw`^\$(?:\d[abxy]?|argon2\w+|apr1|pbkdf2[\w-]*|scrypt)\$|^(?:sha\d+|md5|pbkdf2\w*)[-:$]|^\{\w+\}|^ENC[[(]|^encrypted:`,
-    String.raw`^(?:pk|phc|pub|price|prod|tok|pm|cus)[_.]|^0x[\da-fA-F]{40}$|^arn:|^urn:|://|^LS0t|^MI[IG]|^eyJ`,
-    String.raw`^[.~]{0,2}/[a-z._-]{2,}/|\.[a-z]{2,5}$|^[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]{0,24})+$`,
-    String.raw`^\d{4}-\d\d-\d\d|[^!-~]`,
-  ].join("|"),
+/** A key is a credential only if its name says what it opens. */
+const OPENS_SOMETHING = new RegExp(
+  "(?:api|access|secret|priv|private|auth|app|application|client|master|signing|encryption|licen[sc]e|account|" +
+    "subscription|service|admin|role|hmac|jwt|session|deploy|write)[_. -]?$",
+  "i",
+);
+const HARMLESS = new RegExp(
+  "(?:pub|public|publishable|site|anon|cache|idempotency|partition|sort|gpg|page|next|continuation|sync|cursor|csrf|" +
+    "xsrf|request|resume|cancel|lock|change|hashed|encrypted)[_. -]?$|^(?:by|com)$|" +
+    "(?:^|[_.-])(?:fake|mock|dummy|example|sample|invalid|expected)",
+  "i",
 );
 
-function isCredentialName(qualifier: string, noun: string, joint: string): boolean {
-  if (HARMLESS.test(qualifier) || MADE_UP.test(qualifier)) return false;
-  if (/^(?:bearer|basic)$/i.test(noun)) return joint === "" || noun.length > "basic".length;
-  // A space assigns only in an option, a Dockerfile or a .netrc.
-  if (joint === "" && !/^--|^[A-Z\d_]+_$/.test(qualifier) && noun !== "password") return false;
-  if (/^key$/i.test(noun)) return SECRET_KEY.test(qualifier) || noun === "KEY" && /^[A-Z\d_]+_$/.test(qualifier);
-  return true;
+/** Values that are no secret, however random. */
+const NOT_A_CREDENTIAL = new RegExp([
+  // Hashes and ciphertext
+  String.raw`^\$(?:\d[abxy]?|argon2\w+|apr1|pbkdf2[\w-]*|scrypt)\$|^(?:sha\d+|md5|pbkdf2\w*)[-:$]|^encrypted:|^ENC\W`,
+  // Public keys, addresses and ids. Tokens that start with `eyJ` have their own rule.
+  String.raw`^(?:pk|phc|pub|price|prod|tok|pm|cus)[_.]|^0x[\da-fA-F]{40}$|^arn:|^urn:|://|^LS0t|^MI[IG]|^eyJ`,
+  // Paths, file names, members and constants
+  String.raw`^[.~]{0,2}/[a-z._-]{2,}/|\.[a-z]{2,5}$|^[A-Za-z_$][\w$]{0,24}(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]{0,24})+$`,
+  String.raw`^[A-Z\d]+(?:_[A-Z\d]+)+$`,
+  // Options, dates and text outside ASCII
+  String.raw`^--[a-z]|^\d{4}-\d\d-\d\d|[^!-~]|%[C-E][\dA-F]%[89AB]`,
+].join("|"));
+
+/** `before` is the text in front of the noun. */
+function isCredentialName(before: string, noun: string, joint: string): boolean {
+  const qualifier = before.match(/(?:[A-Za-z]+ |[\w.-]*)$/)![0];
+  if (HARMLESS.test(qualifier)) return false;
+  if (/^(?:bearer|basic)$/i.test(noun)) return joint === "" || /^bearer$/i.test(noun);
+  // A space assigns only in an option, a header, a Dockerfile or a .netrc.
+  if (joint === "" && noun !== "password" && !/(?:\s--[\w-]*|\bENV \w*|Authorization\W+)$/.test(before)) return false;
+  return !/^key$/i.test(noun) || OPENS_SOMETHING.test(qualifier) || noun === "KEY" && /^[A-Z\d_]+_$/.test(qualifier);
 }
 
-function isCredential(value: string, isPassword: boolean, isBare: boolean): boolean {
-  const kinds = variety(value);
-  if (kinds < 2 || isTemplate(value) || NOT_A_CREDENTIAL.test(value)) return false;
-  if (
-    isPassword ? value.length < (kinds >= 3 ? 12 : 16) : value.length < 16 || /[^\w+/=.:~%-]/.test(value) && kinds < 4
-  ) {
-    return false;
-  }
+function isCredential(value: string, noun: string): boolean {
+  const kinds = variety(value), mayBeTyped = /^p|secret/i.test(noun);
+  if (kinds < 2 || value.length < (mayBeTyped && kinds >= 3 ? 12 : 16)) return false;
+  if (!mayBeTyped && kinds < 3 && /[^\w+/=.:~%-]/.test(value)) return false;
+  if (isTemplate(value) || NOT_A_CREDENTIAL.test(value)) return false;
   // Without a digit it is more likely a name in code, unless its letter case changes all the time.
-  if (!/\d/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) < value.length / (isBare ? 5 : 7)) return false;
-  return looksGenerated(value);
+  if (!/\d/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) < value.length / 6) return false;
+  return looksGenerated(value) && !hidesPlainWords(value);
+}
+
+/** Tests are full of base64 such as that of `user:password`. */
+function hidesPlainWords(value: string): boolean {
+  const decoded = Buffer.from(value, "base64").toString("latin1");
+  return /^[ -~]{8,}$/.test(decoded) && (decoded.length < 16 || !looksGenerated(decoded.replace(/^\w+:/, "")));
 }
 
 export const ASSIGNMENT_RULE: Rule = {
   id: "named-credential",
   anchors: NOUNS.flatMap((noun) => [noun, noun.toUpperCase(), noun[0].toUpperCase() + noun.slice(1)]),
-  pattern: new RegExp(NAME + JOINT + VALUE, "iy"),
+  pattern: new RegExp(`${NAME}${JOINT}(?:${QUOTED}|${BARE})`, "iy"),
   measure({ input, index, groups }) {
     const { noun, joint, quoted, bare, code } = groups!, value = quoted ?? bare;
-    if (code || !isCredential(value, /^p|secret/i.test(noun), !quoted)) return undefined;
-    const qualifier = input.slice(Math.max(0, index - 40), index).match(/[\w.-]*$|\bapi $/i)![0];
-    return isCredentialName(qualifier, noun, joint) ? value.length : undefined;
+    const real = !code && isCredential(value, noun) &&
+      isCredentialName(input.slice(Math.max(0, index - 40), index), noun, joint);
+    return real ? value.length : undefined;
   },
 };

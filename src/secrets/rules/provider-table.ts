@@ -109,7 +109,7 @@ export const FORMATS: readonly Format[] = [
   ["telegram-bot-token", ":", /[\w-]{35}(?![\w-])/, "<d10>:AA<w33>", /(?<![\d.:-])\d{8,10}/],
   ["twilio-key", "SK", /[\da-f]{32}/, "SK<h32>"],
   ["sendgrid-key", "SG.", /[\w-]{16,32}\.[\w-]{32,}/, "SG.<w22>.<w43>"],
-  ["mailgun-key", "key-", /[a-z\d]{32}(?![\w.-])/, "key-<h32>", /(?<![\w-])/],
+  ["mailgun-key", "key-", /[a-z\d]{32}(?![\w-]|\.\w)/, "key-<h32>", /(?<![\w-])/],
   ["mailchimp-key", "-us", /\d{1,2}/, "<h32>-us14", /\b[\da-f]{32}/],
   ["brevo-key", "xkeysib- xsmtpsib-", /[\da-f]{64}-[A-Za-z\d]{16}/, "xkeysib-<h64>-<a16>"],
   ["resend-key", "re_", /[A-Za-z\d]{8}_[A-Za-z\d]{24}/, "re_<a8>_<a24>"],
