@@ -1,0 +1,88 @@
+import type { AndOr, CompoundList, For, PipelineNode, Statement, While } from "unbash";
+import { unknown, type Word } from "../effects.ts";
+import { expandGlob } from "../selection.ts";
+import { isCommand, runCommand, runRedirected } from "./command.ts";
+import { expand, runSubstitutions } from "./expand.ts";
+import type { Shell } from "./shell.ts";
+import { concatenate, itemsOf, SILENT, type Stream } from "./stream.ts";
+
+const MAX_GLOB_TURNS = 24;
+const STEPS_FOR_GLOBS = 500;
+
+export function runList(shell: Shell, statements: readonly Statement[]): Stream {
+  return shell.nested(() =>
+    concatenate(statements.map(({ command, background }) => {
+      const own = background ? shell.fork() : shell;
+      return command.type === "Command" ? runCommand(own, command, !shell.exitsOnError) : runNode(own, command);
+    }))
+  );
+}
+
+function runFor(shell: Shell, { name, wordlist, body }: Pick<For, "name" | "wordlist" | "body">): Stream {
+  const limit = shell.recorder.steps < STEPS_FOR_GLOBS ? MAX_GLOB_TURNS : 0;
+  const listed = wordlist?.flatMap((word) => expand(shell, word)) ?? shell.variable("@") ?? [unknown("$@")];
+  const values = limit ? listed.flatMap((word) => expandGlob(word, shell.cwd, limit)) : listed;
+  return concatenate(values.map((value) => (shell.assign(name.value, [value]), runNode(shell, body))));
+}
+
+/** A loop runs once, or once for each known line if it is a `while read`. */
+function runWhile(shell: Shell, { clause, body }: While): Stream {
+  const head = clause.commands[0]?.command, first = head?.type === "AndOr" ? head.commands[0] : head;
+  const { stdin } = shell, turn = () => (runNode(shell, clause), runNode(shell, body));
+  if (!stdin || !isCommand(first, "read")) return turn();
+  const turns = itemsOf(stdin, /[\n\0]/).map((line: Word) => (shell.stdin = { names: [line] }, turn()));
+  shell.stdin = stdin;
+  return concatenate(turns);
+}
+
+/** In `a || b`, the second command is still recorded, but the state and output are those of the first. */
+function runAndOr(shell: Shell, { commands, operators }: AndOr): Stream {
+  return concatenate(
+    commands.map((command, index) =>
+      operators[index - 1] === "||" ? (runNode(shell.fork(), command), SILENT) : runNode(shell, command)
+    ),
+  );
+}
+
+/** Follows every branch, since any might be taken. */
+export function runNode(shell: Shell, node: PipelineNode | AndOr | CompoundList): Stream {
+  shell.recorder.spend(1);
+  switch (node.type) {
+    case "Command":
+      return runCommand(shell, node);
+    case "CompoundList":
+      return runList(shell, node.commands);
+    case "AndOr":
+      return runAndOr(shell, node);
+    case "Pipeline":
+      if (node.commands.length === 1) return runNode(shell, node.commands[0]);
+      return node.commands.reduce((input, command) => runNode(shell.fork(input), command), shell.stdin) ?? SILENT;
+    case "Redirected":
+      return runRedirected(shell, node.redirects, () => runNode(shell, node.command));
+    case "Subshell":
+    case "Coproc":
+      return runNode(shell.fork(), node.body);
+    case "BraceGroup":
+    case "ArithmeticFor":
+      return runNode(shell, node.body);
+    case "If": {
+      const lists = [node, ...node.elif].flatMap(({ clause, then }) => [clause, then]).concat(node.else ?? []);
+      return { added: concatenate(lists.map((list) => runNode(shell, list))).added || undefined };
+    }
+    case "Case":
+      runSubstitutions(shell, node.word);
+      return { added: concatenate(node.items.map(({ body }) => runNode(shell, body))).added || undefined };
+    case "For":
+    case "Select":
+      return runFor(shell, node);
+    case "While":
+      return runWhile(shell, node);
+    case "Function":
+      shell.define(node.name.value, node);
+      return SILENT;
+    case "TestCommand":
+    case "ArithmeticCommand":
+      runSubstitutions(shell, node);
+      return SILENT;
+  }
+}
