@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+
 /** Larger files are not read. Forges refuse them too. */
 export const MAX_FILE_BYTES = 100 * 1024 * 1024;
 
@@ -24,4 +26,14 @@ export function readText(path: string, size: number): string | undefined {
   if (size > 32 * HEAD_BYTES && !startsAsText(path)) return undefined;
   if (size > MAX_FILE_BYTES) throw new Error("it is larger than 100 MB");
   return textOf(Deno.readFileSync(path));
+}
+
+/** Empty if there is no text to be had there: a tool call could not read any either. */
+export function textAt(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && readText(path, stats.size) || "";
+  } catch {
+    return "";
+  }
 }
