@@ -5,7 +5,6 @@ import { type Effects, type FileEffect, type Invocation, textsOf } from "../effe
 import { parseOptions } from "../effects/options.ts";
 
 const CONTEXT = 200;
-const REWRITES_LINES = /^(?:g?sed|[gm]?awk|cut|tr|jq|yq|perl)$/;
 
 /** An edit may bring only a value, while the name or header that marks it as a credential is already in the file. */
 export function addedText({ path, added = "", removed }: FileEffect): string {
@@ -29,7 +28,7 @@ function afterGrep(text: string, { args }: Invocation): string {
 }
 
 /**
- * What arrives from the file that `effect` copies. Rewriting it on the way, or afterwards, is how `.env.example` is
+ * What arrives from the file that `effect` copies. Editing the copy afterwards is how `.env.example` is
  * made from `.env`; the result cannot be known, and is left to the check at commit.
  */
 export function copiedText(effect: FileEffect, { files, invocations }: Effects): string {
@@ -39,6 +38,5 @@ export function copiedText(effect: FileEffect, { files, invocations }: Effects):
   const last = invocations.indexOf(invocation!);
   const reader = files.findLast((read) => read.path === source && invocations.indexOf(read.invocation!) <= last);
   const pipeline = reader ? invocations.slice(invocations.indexOf(reader.invocation!), last + 1) : [];
-  if (pipeline.some(({ program }) => REWRITES_LINES.test(program))) return "";
   return pipeline.filter(({ program }) => /^(?:[ef]?grep|rg)$/.test(program)).reduce(afterGrep, textAt(source));
 }
