@@ -25,16 +25,17 @@ export interface Source extends Masked {
 
 export function readSource(raw: string, language: Language): Source {
   const text = raw.replaceAll("\r\n", "\n"), masked = mask(text, language);
-  const { closers, blocks } = bracketsOf(masked.bare);
+  const { closers, blocks } = bracketsOf(masked.bare, language);
   const outline = language === "python" ? suitesOf(masked.bare, closers) : blocks;
   return { ...masked, language, text, closers, blocks: outline };
 }
 
-function bracketsOf(bare: string): { closers: Map<number, number>; blocks: Block[] } {
+function bracketsOf(bare: string, language: Language): { closers: Map<number, number>; blocks: Block[] } {
   const closers = new Map<number, number>(), blocks: Block[] = [];
   const open: { at: number; header: number; outer?: Block }[] = [];
   let header = 0, block: Block | undefined;
-  for (const { 0: char, index: at } of bare.matchAll(/[()[\]{};]/g)) {
+  // In Go a semicolon is part of a header: `if x := f(); x > 0 {`.
+  for (const { 0: char, index: at } of bare.matchAll(language === "go" ? /[()[\]{}]/g : /[()[\]{};]/g)) {
     if ("([{".includes(char)) {
       open.push({ at, header, outer: block });
       if (char === "{") blocks.push(block = { start: header, open: at, end: bare.length, parent: block });
@@ -91,25 +92,20 @@ export function itemsIn(source: Source, open: number): Span[] {
 /** The blocks whose body holds `at`, innermost first. */
 export function blocksAround({ blocks }: Source, at: number): Block[] {
   const around: Block[] = [];
-  let block: Block | undefined = blocks[countBefore(blocks, at, ({ open }) => open) - 1];
+  let block = lastBefore(blocks, at, ({ open }) => open);
   for (; block; block = block.parent) if (at < block.end) around.push(block);
   return around;
 }
 
-/** Those of `spans`, which are in order, that start inside `outer`. */
-export function within<T extends Span>(spans: readonly T[], outer: Span): T[] {
-  const before = (at: number) => countBefore(spans, at, ({ start }) => start);
-  return spans.slice(before(outer.start), before(outer.end));
-}
-
-function countBefore<T>(sorted: readonly T[], at: number, offsetOf: (item: T) => number): number {
+/** The last of the `sorted` items whose offset is below `at`. */
+export function lastBefore<T>(sorted: readonly T[], at: number, offsetOf: (item: T) => number): T | undefined {
   let low = 0, high = sorted.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (offsetOf(sorted[middle]) < at) low = middle + 1;
     else high = middle;
   }
-  return low;
+  return sorted[low - 1];
 }
 
 export function headerOf(source: Source, block: Block): string {
