@@ -13,6 +13,7 @@ export interface Payload {
   tool_input?: Record<string, unknown>;
   tool_use_id?: string;
   tool_response?: unknown;
+  duration_ms?: number;
   /** SessionStart: startup, resume, clear, compact or fork. ConfigChange: which settings. */
   source?: string;
   reason?: string;

@@ -27,11 +27,11 @@ function progressLine({ message, done = 0, total }: Progress): string {
 }
 
 /** Runs an operation in the daemon on a person's behalf. */
-export async function ask(name: string, input: unknown): Promise<Outcome> {
+export async function ask(name: string, input: unknown, signal?: AbortSignal): Promise<Outcome> {
   let drawn = false;
   const onProgress = (progress: Progress) => (drawn = true, drawProgress(progressLine(progress)));
   try {
-    return await callDaemon(name, { input, cwd: Deno.cwd(), env: Deno.env.toObject() }, { onProgress });
+    return await callDaemon(name, { input, cwd: Deno.cwd(), env: Deno.env.toObject() }, { onProgress, signal });
   } finally {
     if (drawn) drawProgress("");
   }

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../core/self.ts";
 import { addChainCommands } from "./commands/chain.ts";
+import { addConfigCommands } from "./commands/config.ts";
 import { addGuardCommands } from "./commands/guards.ts";
 import { addReceiptCommands } from "./commands/receipt.ts";
 import { addSecretCommands } from "./commands/secrets.ts";
@@ -21,5 +22,6 @@ export async function runProgram(args: string[]): Promise<void> {
   addUndoCommands(program);
   addTrailCommands(program.commandsGroup("Sessions:"));
   addSetupCommands(program.commandsGroup("Setup:"));
+  addConfigCommands(program);
   await program.parseAsync(args, { from: "user" });
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { dropsAny, setting, switchesOff } from "./setting.ts";
+import { setting, switchesOff } from "./setting.ts";
 
 const mode = () =>
   setting(z.enum(["required", "advisory"]), "required", {
@@ -15,5 +15,5 @@ export const CHAIN_SETTINGS = {
   "review.panel": setting(z.enum(["lean", "full"]), "lean", {
     loosens: (value, own) => value === "lean" && own === "full",
   }),
-  "review.sensitivePaths": setting(z.array(z.string().min(1)), [], { loosens: dropsAny }),
+  "review.sensitivePaths": setting(z.array(z.string().min(1)), [], { combine: (own, value) => [...own, ...value] }),
 };

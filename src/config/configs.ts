@@ -47,7 +47,7 @@ export class Configs {
     const project = readLayer(file, "project");
     const problems = [...personal.problems, ...project.problems];
     const { safe, loosening } = sort(project, own);
-    const config = { ...own, ...safe };
+    const config = { ...own, ...combined(own, safe) };
     if (project.problems.length > 0 || Object.keys(loosening).length === 0) return { config, problems };
     const grant = digest(JSON.stringify([file, project.values]));
     if (this.grants.has("config", grant)) return { config: { ...config, ...loosening }, problems };
@@ -61,6 +61,12 @@ function sort({ values }: Layer, own: Config): { safe: Partial<Config>; loosenin
     ([key, value]) => SETTINGS.get(key)!.loosens?.(value, own[key as keyof Config]) ? "loosening" : "safe",
   );
   return { safe: Object.fromEntries(groups.safe ?? []), loosening: Object.fromEntries(groups.loosening ?? []) };
+}
+
+function combined(own: Config, values: Partial<Config>): Partial<Config> {
+  const entries = Object.entries(values)
+    .map(([key, value]) => [key, SETTINGS.get(key)!.combine?.(own[key as keyof Config], value) ?? value]);
+  return Object.fromEntries(entries);
 }
 
 function stampOf(file: string): string {

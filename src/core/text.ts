@@ -27,3 +27,9 @@ export function someOf(items: readonly string[], limit = 5): string {
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** A Markdown list of at most `limit` items, which says how many it leaves out. */
+export function bullets(items: readonly string[], limit = 30): string {
+  const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];
+  return [...items.slice(0, limit), ...rest].map((item) => `- ${item}`).join("\n");
+}

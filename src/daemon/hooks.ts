@@ -18,7 +18,12 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
   const movedOn = !payload.agent_id && (name === "Stop" || name === "PreToolUse" && tool === "Bash");
   if (movedOn && services.tickets.hasQuestions(session)) await services.tickets.voidQuestions(session);
 
-  const reply = mergeReplies(await services.guarding.on(event, worktree), services.trailing.on(event, worktree));
+  if (worktree) await services.arrivals.note(event, worktree);
+
+  let reply = mergeReplies(await services.guarding.on(event, worktree), services.trailing.on(event, worktree));
+  if (name === "SessionStart" || name === "UserPromptSubmit") {
+    reply = mergeReplies(reply, { notice: services.configNotices.for(services.configs.for(worktree?.root), session) });
+  }
   if (reply?.decision?.verdict === "deny") return reply;
   const own = name === "PreToolUse" && tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
   const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree));

@@ -1,8 +1,13 @@
+import { Chains } from "../chain/chains.ts";
 import { Configs } from "../config/configs.ts";
+import { findWorktree } from "../git/worktree.ts";
+import { ScratchCheckouts } from "../runner/scratch.ts";
 import { Grants } from "../store/grants.ts";
 import { Ledger } from "../store/ledger.ts";
 import { openStore, type Store } from "../store/store.ts";
-import { ChainHooks } from "./chain-hooks.ts";
+import { Arrivals } from "./chain/arrivals.ts";
+import { ChainHooks } from "./chain/hooks.ts";
+import { ConfigNotices } from "./config-notices.ts";
 import { Guarding } from "./guarding.ts";
 import { log } from "./log.ts";
 import { Tickets } from "./tickets.ts";
@@ -14,6 +19,10 @@ export class Services {
   readonly ledger: Ledger;
   readonly configs: Configs;
   readonly tickets: Tickets;
+  readonly chains: Chains;
+  readonly arrivals: Arrivals;
+  readonly scratch: ScratchCheckouts;
+  readonly configNotices: ConfigNotices = new ConfigNotices();
   readonly guarding: Guarding = new Guarding(this);
   readonly chainHooks: ChainHooks = new ChainHooks(this);
   readonly trailing: Trailing = new Trailing(this);
@@ -22,12 +31,21 @@ export class Services {
     this.ledger = new Ledger(store);
     this.configs = new Configs(home, grants);
     this.tickets = new Tickets(store);
+    this.chains = new Chains(store, this.configs, grants);
+    this.arrivals = new Arrivals(store);
+    this.scratch = new ScratchCheckouts(home);
+    this.chains.onEnd(({ place }) => {
+      const worktree = findWorktree(place.root);
+      if (worktree?.root === place.root) this.later(() => this.scratch.discard(worktree));
+    });
   }
 
   static async open(home: string): Promise<Services> {
     const store = await openStore(home);
     const services = new Services(home, store, await new Grants(store).load());
     await services.tickets.load();
+    await services.chains.load();
+    await services.arrivals.expire();
     await services.guarding.start();
     await services.trailing.start();
     return services;

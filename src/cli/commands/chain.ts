@@ -1,3 +1,36 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
+import { DECISION_ACTIONS } from "../../chain/decision-actions.ts";
+import { messageOf } from "../../core/errors.ts";
+import { assayHome } from "../../core/paths.ts";
+import { liveAddress } from "../../daemon/address.ts";
+import type { Outcome } from "../../daemon/operation.ts";
+import { ask, perform, print, reportingCommand } from "../output.ts";
 
-export function addChainCommands(_program: Command): void {}
+const STATUS_TIMEOUT_MS = 30_000;
+
+/** A daemon that is down is a thing to report, not a failure. Anything else, such as a git error, is one. */
+function withoutAnswer(error: unknown): Outcome {
+  const pid = liveAddress(assayHome())?.pid, text = messageOf(error);
+  return { data: { daemon: pid ? { pid } : null, chain: null, error: text }, text, failed: pid !== undefined };
+}
+
+export function addChainCommands(program: Command): void {
+  reportingCommand(program, "status", "show this worktree's chain and the daemon").action(async (options) =>
+    print(await ask("status", {}, AbortSignal.timeout(STATUS_TIMEOUT_MS)).catch(withoutAnswer), options)
+  );
+
+  const actions = Object.entries(DECISION_ACTIONS).map(([action, does]) => `  ${action.padEnd(10)} ${does}`);
+  reportingCommand(program, "decide", "waive, accept, extend, pause or abandon, as a person")
+    .addArgument(new Argument("<action>").choices(Object.keys(DECISION_ACTIONS)))
+    .argument("[target]", "an obligation's or finding's id; for extend, how many rounds")
+    .option("--reason <text>", "why, for the ledger")
+    .option("--repository", "waive a base that cannot be run for every chain in this repository")
+    .addHelpText("after", `\nActions:\n${actions.join("\n")}`)
+    .action((action, target, options) =>
+      perform("decide", { action, target, reason: options.reason, repository: options.repository }, options)
+    );
+
+  reportingCommand(program, "ledger", "list every waiver, pause and release")
+    .option("--limit <count>", "how many of the latest", "50")
+    .action((options) => perform("ledger", { limit: options.limit }, options));
+}

@@ -1,0 +1,66 @@
+import { Refusal } from "../core/errors.ts";
+import { readStatus, type Status, TreeWriter } from "../git/snapshot.ts";
+import { findWorktree, type Worktree } from "../git/worktree.ts";
+import type { Store } from "../store/store.ts";
+import { isBystander } from "./bystanders.ts";
+import type { Fact, Timed } from "./facts.ts";
+import { ChainRecord } from "./record.ts";
+
+export interface Snapshot {
+  readonly tree: string;
+  readonly status: Status;
+  readonly bystanders: string[];
+}
+
+/** A chain in the daemon's memory: its record, kept in step with the store, and what is happening to it right now. */
+export class Chain extends ChainRecord {
+  /** The `next` call under way. Calls queue behind it, so that a command never runs twice at once. */
+  advancing?: Promise<unknown>;
+  /** The owner's turn is under way, so a commit does not deliver the chain yet. */
+  inTurn = false;
+  private readonly trees = new TreeWriter();
+
+  constructor(readonly id: string, private readonly store: Store) {
+    super();
+  }
+
+  /** The facts apply at once, before they are stored: two hook calls that race must not take the same seat. */
+  async append(...facts: Fact[]): Promise<void> {
+    const timed = facts.map((fact): Timed<Fact> => ({ ...fact, at: Date.now() }));
+    for (const fact of timed) this.apply(fact);
+    const row = {
+      worktree: this.place.root,
+      branch: this.place.branch,
+      opened_at: this.opened.at,
+      live: Number(!this.ended),
+    };
+    await this.store.transaction().execute(async (db) => {
+      await db.insertInto("chains").values({ id: this.id, ...row })
+        .onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
+      await db.insertInto("facts").values(timed.map((fact) => ({ chain: this.id, body: JSON.stringify(fact) })))
+        .execute();
+    });
+  }
+
+  /** What ties a ledger entry to this chain. */
+  get ledgerKeys(): { chain: string; worktree: string; session?: string } {
+    return { chain: this.id, worktree: this.place.root, session: this.owner?.session };
+  }
+
+  get worktree(): Worktree {
+    const worktree = findWorktree(this.place.root);
+    if (worktree?.root === this.place.root) return worktree;
+    throw new Refusal(
+      `The worktree of chain ${this.id}, ${this.place.root}, is gone. \`assay trail takeover\` moves it.`,
+    );
+  }
+
+  /** What the worktree holds now, without its bystanders. */
+  async snapshot(status?: Status): Promise<Snapshot> {
+    const worktree = this.worktree;
+    status ??= await readStatus(worktree);
+    const groups = Object.groupBy(status.untracked, (file) => isBystander(this, file) ? "out" : "in");
+    const [included, bystanders] = [groups.in, groups.out].map((files) => files?.map(({ path }) => path) ?? []);
+    return { tree: await this.trees.write(worktree, status, included), status, bystanders };
+  }
+}

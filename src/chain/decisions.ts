@@ -1,0 +1,144 @@
+import * as z from "zod";
+import { Refusal } from "../core/errors.ts";
+import { count, oneLine } from "../core/text.ts";
+import { DECISION_ACTIONS } from "./decision-actions.ts";
+import type { Decision } from "./facts.ts";
+import { type Assessment, basisOf } from "./flow.ts";
+import { criterionId } from "./obligations/criteria.ts";
+import type { Obligation } from "./obligations/obligation.ts";
+import { describeTestChange, unacceptedTestChanges } from "./obligations/test-changes.ts";
+import { packLines, QUESTION_LINES, SANDBOX_WARNING, showCommand } from "./plan.ts";
+import { blocks, type Finding, placeOf } from "./review/findings.ts";
+
+export const decisionSchema = z.object({
+  action: z.enum(Object.keys(DECISION_ACTIONS) as (keyof typeof DECISION_ACTIONS)[]),
+  target: z.string().trim().max(100).optional().describe(
+    "An obligation's or finding's id; for extend, how many rounds.",
+  ),
+  reason: z.string().trim().max(1000).optional(),
+  repository: z.boolean().optional(),
+});
+
+export type DecisionInput = z.infer<typeof decisionSchema>;
+
+/** What a person is asked, and what their yes would do. */
+export interface Proposal {
+  /** At most eight lines, which leaves room for the model's reason. */
+  question: string;
+  /** For the ledger. */
+  subject: string;
+  decisions: Decision[];
+}
+
+const NEVER_PROVEN = "The chain can then end as waived, never as proven.";
+
+const summary = (finding: Finding): string => `${finding.id} at ${placeOf(finding)}: ${oneLine(finding.claim, 300)}`;
+
+function unmetObligation({ obligations }: Assessment, target: string | undefined): Obligation {
+  const unmet = obligations.filter(({ status }) => status === "unmet"),
+    found = unmet.find(({ id }) => id === target?.toLowerCase());
+  if (found) return found;
+  const choices = unmet.map(({ id }) => id).join(", ") || "none";
+  throw new Refusal(`"${target ?? ""}" is not an unmet obligation or a standing finding. Unmet: ${choices}.`);
+}
+
+function waive(assessment: Assessment, { target, repository }: DecisionInput): Proposal {
+  const { review } = assessment.situation.record;
+  const findings = review.findings.filter((finding) =>
+    target === "findings" ? blocks(finding) : finding.fate === "standing" && finding === review.finding(target ?? "")
+  );
+  if (findings.length > 0) {
+    return {
+      question: ["Waive, unfixed?", ...packLines(findings.map(summary), 6), NEVER_PROVEN].join("\n"),
+      subject: findings.map(({ id }) => id).join(", "),
+      decisions: findings.map(({ id }) => ({ action: "waive", target: id, basis: "" })),
+    };
+  }
+  const obligation = unmetObligation(assessment, target), { id } = obligation;
+  if (id === "test-changes") {
+    throw new Refusal("Changes to the tests are not waived but accepted: use the action `accept`.");
+  }
+  if (repository && !obligation.needsBase) {
+    throw new Refusal("Only a base that cannot be run is waived for a repository.");
+  }
+  const extent = repository
+    ? "for every chain in this repository"
+    : obligation.basis
+    ? "for this chain"
+    : "until the next edit";
+  return {
+    question: `Waive "${id}" ${extent}?\nIt is unmet: ${oneLine(obligation.detail, 400)}\n${NEVER_PROVEN}`,
+    subject: `${id} ${extent}`,
+    decisions: [{ action: "waive", target: id, basis: basisOf(obligation, assessment.situation) }],
+  };
+}
+
+function accept({ situation }: Assessment): Proposal {
+  const changes = unacceptedTestChanges(situation),
+    lines = changes.map((change) => oneLine(describeTestChange(change)));
+  if (changes.length === 0) throw new Refusal("No change to the tests is waiting to be accepted. `next` lists any.");
+  const runs = changes.some(({ withholdsRun }) => withholdsRun) ? ` What changed will run ${SANDBOX_WARNING}.` : "";
+  return {
+    question: [
+      `Accept ${count(changes.length, "change")} that may weaken the tests?${runs}`,
+      ...packLines(lines, QUESTION_LINES - 3),
+    ].join("\n"),
+    subject: lines.join("; "),
+    decisions: [{ action: "accept", changes: changes.map(({ id }) => id) }],
+  };
+}
+
+function confirm(assessment: Assessment, target: string | undefined): Proposal {
+  const obligation = unmetObligation(assessment, target ?? assessment.next?.id);
+  const criterion = assessment.situation.record.plan.criteria.find((_, index) => criterionId(index) === obligation.id);
+  if (!criterion || criterion.check) throw new Refusal("Only a criterion without a check is confirmed by a person.");
+  return {
+    question: `Have you seen for yourself that this holds? No command checks it.\n${oneLine(criterion.text)}`,
+    subject: `${obligation.id}: ${oneLine(criterion.text)}`,
+    decisions: [{ action: "confirm", target: obligation.id, basis: basisOf(obligation, assessment.situation) }],
+  };
+}
+
+function approve({ situation }: Assessment, target: string | undefined): Proposal {
+  const finding = situation.record.review.finding(target ?? ""), command = finding?.reproduction;
+  if (!command) throw new Refusal(`"${target ?? ""}" is not a finding with a reproduction.`);
+  return {
+    question: `Let Assay run a reviewer's command? It runs ${SANDBOX_WARNING}.\n${
+      showCommand(command)
+    }\nIt reproduces ${summary(finding)}`,
+    subject: showCommand(command),
+    decisions: [{ action: "approve", command }],
+  };
+}
+
+function extend(target = "1"): Proposal {
+  const rounds = /^\d\d?$/.test(target) && Number(target) || 1, subject = count(rounds, "more review round");
+  return { question: `Grant ${subject}?`, subject, decisions: [{ action: "extend", rounds }] };
+}
+
+export function propose(assessment: Assessment, input: DecisionInput): Proposal {
+  const title = `"${oneLine(assessment.situation.record.plan.title, 100)}"`;
+  const about = (question: string, ...decisions: Decision[]): Proposal => ({ question, subject: title, decisions });
+  switch (input.action) {
+    case "waive":
+      return waive(assessment, input);
+    case "accept":
+      return accept(assessment);
+    case "confirm":
+      return confirm(assessment, input.target);
+    case "approve":
+      return approve(assessment, input.target);
+    case "extend":
+      return extend(input.target);
+    case "pause":
+      return about(`Pause ${title}? No turn is held until work on it goes on.`, { action: "pause" });
+    case "abandon":
+      return about(`Abandon ${title}? Your files stay as they are, without proof.`);
+    case "take-over":
+      return about(`Move ${title} to this session and branch? Its present session will no longer be held.`);
+    case "tdd-on":
+      return about("Switch strict TDD on? Production edits wait for a failing test.", { action: "tdd", strict: true });
+    case "tdd-off":
+      return about(`Switch strict TDD off for ${title}?`, { action: "tdd", strict: false });
+  }
+}

@@ -1,0 +1,108 @@
+import { count, oneLine, someOf } from "../core/text.ts";
+import type { Chain } from "./chain.ts";
+import type { Standing } from "./chains.ts";
+import { callDecide, type Obligation } from "./obligations/obligation.ts";
+import { blocks, type Finding, placeOf } from "./review/findings.ts";
+
+const MARKS = { met: "✓", waived: "~", unmet: "✗" };
+
+function obligationLine({ id, status, detail, advisory }: Obligation): string {
+  const remark = status === "waived" ? " (waived)" : status === "unmet" && advisory ? " (advisory)" : "";
+  return `${MARKS[status]} ${id}${remark}: ${oneLine(detail)}`;
+}
+
+function findingLine(finding: Finding): string {
+  const fate = finding.fate === "unsupported"
+    ? "unsupported: its quote is not in the code, so do not fix it"
+    : finding.fate;
+  return `${finding.id} ${finding.severity}, ${fate}. ${placeOf(finding)}: ${oneLine(finding.claim, 300)}`;
+}
+
+/** The one next action, said to the model. */
+export function nextAction({ next }: Standing): string {
+  return !next || next.step.by === "daemon" ? "Call Assay's `next` tool." : next.step.text;
+}
+
+/** Why a chain is not proven, in a line. */
+export function whyNotProven({ next, obligations }: Standing): string {
+  // What has gone wrong says more than what has yet to be checked.
+  const known = obligations.filter(({ id, status, step }) =>
+    status === "waived" || status === "unmet" && step && step.by !== "daemon" && id !== "self-review"
+  );
+  const reasons = next && !known.some(({ id }) => id === next.id) ? [next, ...known] : known;
+  return someOf(reasons.map(({ id, detail }) => `${id}: ${oneLine(detail, 300)}`), 3);
+}
+
+/** The obligations, findings and flags of a chain: the same list wherever it is shown. */
+export function describeChain(chain: Chain, { state, obligations, situation, bystanders }: Standing): string {
+  const sensitive = situation.inspection?.sensitive ?? [], { findings } = chain.review;
+  const remark = chain.ended?.how === "delivered" ? ", delivered" : chain.paused && state === "open" ? ", paused" : "";
+  return [
+    `Chain ${chain.id} on ${chain.place.branch} is ${state}${remark}: ${oneLine(chain.plan.title)}`,
+    ...obligations.map(obligationLine),
+    ...findings.length > 0 ? ["Findings:", ...findings.map(findingLine)] : [],
+    ...sensitive.length > 0 ? [`Sensitive files, for a person to look at: ${someOf(sensitive, 10)}`] : [],
+    ...bystanders.length > 0 ? [`Untracked and not part of the change: ${someOf(bystanders)}`] : [],
+  ].join("\n");
+}
+
+function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
+  if (state === "abandoned" || chain.ended?.how === "delivered") {
+    return "This chain is history. `plan` opens a new one.";
+  }
+  if (chain.ended) {
+    const standing = count(chain.review.findings.filter(blocks).length, "critical finding");
+    return `The chain has ended: its review rounds are used up, with ${standing} standing. Tell the user that the ` +
+      `work is not proven. If they want to go on, ${callDecide("extend")}.`;
+  }
+  const leaveOut = bystanders.length > 0 ? " Leave the untracked files above out of any commit." : "";
+  return `The chain has ended. Tell the user that the work is ${
+    state === "proven" ? "proven" : `${state}, not proven`
+  }, ` +
+    `with any findings and sensitive files above. A further edit reopens it.${leaveOut}`;
+}
+
+/** What `next` returns. */
+export function describeNext(chain: Chain, standing: Standing): string {
+  const { next, obligations } = standing;
+  if (!next) return `${describeChain(chain, standing)}\n\n${closingAdvice(chain, standing)}`;
+  const ignored = obligations.filter(({ advisory, step }) => advisory && step && step.by !== "daemon");
+  const unsupported = chain.review.findings.filter(({ fate }) => fate === "unsupported").map(({ id }) => id);
+  const log = next.step.by !== "daemon" && next.step.log;
+  return [
+    `Chain ${chain.id} is open. Next: ${nextAction(standing)}`,
+    ...ignored.map(obligationLine),
+    ...unsupported.length > 0 && next.id !== "review"
+      ? [`Unsupported by the code, so not to be fixed: ${unsupported.join(", ")}.`]
+      : [],
+    ...log ? [`End of the log:\n${log}`] : [],
+  ].join("\n");
+}
+
+/** The chain in `assay status --json`. */
+export function chainData(chain: Chain, standing: Standing): Record<string, unknown> {
+  const { state, obligations, situation, bystanders, next } = standing;
+  return {
+    id: chain.id,
+    state,
+    title: chain.plan.title,
+    worktree: chain.place.root,
+    branch: chain.place.branch,
+    owner: chain.owner?.session ?? null,
+    base: chain.opened.base.commit ?? null,
+    tree: situation.tree,
+    paused: chain.paused,
+    delivered: chain.ended?.how === "delivered",
+    plan: chain.plan,
+    obligations: obligations.map(({ id, status, detail, advisory }) => ({
+      id,
+      status,
+      detail,
+      advisory: advisory || undefined,
+    })),
+    findings: chain.review.findings,
+    sensitive: situation.inspection?.sensitive ?? [],
+    bystanders,
+    next: next ? nextAction(standing) : null,
+  };
+}

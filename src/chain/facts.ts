@@ -1,0 +1,91 @@
+import type { RunResult } from "../runner/run.ts";
+import type { Channel } from "../store/ledger.ts";
+import type { TestChange } from "./integrity/test-changes.ts";
+import type { Plan } from "./plan.ts";
+import type { ReviewFact } from "./review/facts.ts";
+
+export type ChainState = "open" | "proven" | "waived" | "unproven" | "abandoned";
+
+export interface Place {
+  root: string;
+  branch: string;
+}
+
+export interface Owner {
+  session: string;
+  /** The client's process, which outlives `/clear`. */
+  pid?: number;
+}
+
+/** The config that a verdict depends on. */
+export interface Rules {
+  suite: "required" | "advisory";
+  criteria: "required" | "advisory";
+  strictTdd: boolean;
+  rounds: number;
+  /** A person has waived, for the whole repository, whatever needs a base that cannot be run. */
+  baseWaived: boolean;
+}
+
+export interface Run {
+  command: string;
+  folder: string;
+  /** `worktree` is the real thing. `scratch` is a copy of some tree, and `control` a copy of the current one. */
+  where: "worktree" | "scratch" | "control";
+  /** The tree id; for a scratch run with tests laid over it, `tree+digest`. */
+  content: string;
+  /** Absent when the copy could not be made. */
+  result?: RunResult;
+  unavailable?: string;
+  /** Files that changed while it ran. Such a run counts for nothing. */
+  disturbed?: string[];
+}
+
+/** What the daemon read from the difference between the base and one tree. */
+export interface Inspection {
+  tree: string;
+  /** Digest of the pinned commands that it was made for. */
+  commands: string;
+  fileCount: number;
+  /** The first few changed files that are neither tests nor prose. */
+  production: string[];
+  /** Digest of the chain's tests; empty when it changes none. */
+  tests: string;
+  testChanges: TestChange[];
+  sensitive: string[];
+}
+
+export type Decision =
+  /** `basis` is what the obligation rested on when the person saw it. */
+  | { action: "waive" | "confirm"; target: string; basis: string }
+  | { action: "accept"; changes: string[] }
+  | { action: "approve"; command: string }
+  | { action: "extend"; rounds: number }
+  | { action: "tdd"; strict: boolean }
+  | { action: "pause" | "resume" };
+
+export type Fact =
+  | {
+    type: "opened";
+    place: Place;
+    base: { commit?: string; tree: string };
+    /** Untracked files unchanged since before this time are bystanders. */
+    sessionStartedAt: number;
+  }
+  | { type: "approved"; plan: Plan; folder: string }
+  | { type: "transferred"; owner?: Owner; place: Place }
+  | { type: "left" }
+  | { type: "written"; path: string }
+  | { type: "outputs"; paths: string[] }
+  | { type: "inspected"; inspection: Inspection }
+  | { type: "ran"; run: Run }
+  | { type: "red"; command: string }
+  | { type: "noted"; tree: string; note: string }
+  | { type: "decided"; decision: Decision; reason: string; channel: Channel }
+  | { type: "concluded"; tree: string; state: ChainState; rules: Rules; bystanders: string[] }
+  | { type: "reopened" }
+  | { type: "ended"; how: "delivered" | "abandoned" | "out-of-rounds" }
+  | ReviewFact;
+
+export type Timed<T> = T & { at: number };
+export type FactOf<Type extends Fact["type"]> = Timed<Extract<Fact, { type: Type }>>;

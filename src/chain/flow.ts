@@ -1,0 +1,92 @@
+import { digest } from "../core/digest.ts";
+import type { ChainState, Rules } from "./facts.ts";
+import { checkedCriteria, confirmedCriteria } from "./obligations/criteria.ts";
+import { met, type Obligation, type Situation, type Step, unmet } from "./obligations/obligation.ts";
+import { findings, reproductions, review, selfReview } from "./obligations/review.ts";
+import { suite } from "./obligations/suite.ts";
+import { tdd } from "./obligations/tdd.ts";
+import { testChanges, unacceptedTestChanges } from "./obligations/test-changes.ts";
+import { commandsOf } from "./plan.ts";
+import type { ChainRecord } from "./record.ts";
+
+function change({ record, tree, inspection }: Situation): Obligation[] {
+  const verdict = tree === record.opened.base.tree
+    ? unmet("nothing has changed since the base", { by: "model", text: "Implement the plan, then call `next`." })
+    : met(inspection ? `files changed: ${inspection.fileCount}` : "the tree differs from the base");
+  return [{ id: "change", ...verdict }];
+}
+
+/**
+ * The build flow, in stages. The daemon does all that it can for one stage before anyone else is asked to act, and
+ * starts on a stage only when those before it need nothing. A person's confirmation comes last, as an edit voids it.
+ */
+const BUILD_FLOW: ((situation: Situation) => Obligation[])[][] = [
+  [tdd],
+  [change],
+  [testChanges, suite, checkedCriteria],
+  [reproductions],
+  [review],
+  [findings],
+  [selfReview],
+  [confirmedCriteria],
+];
+
+export interface Assessment {
+  readonly state: ChainState;
+  readonly situation: Situation;
+  readonly obligations: readonly Obligation[];
+  /** The obligation whose step is the one next action. */
+  readonly next?: Obligation & { step: Step };
+}
+
+export const commandsDigest = (record: ChainRecord): string =>
+  digest(JSON.stringify([record.folder, commandsOf(record.plan)]));
+
+export const basisOf = (obligation: Obligation, { tree }: Situation): string => obligation.basis ?? tree;
+
+function withWaiver(obligation: Obligation, situation: Situation): Obligation {
+  if (obligation.status !== "unmet") return obligation;
+  const waived = obligation.needsBase && situation.rules.baseWaived ||
+    situation.record.decided("waive")
+      .some(({ target, basis }) => target === obligation.id && basis === basisOf(obligation, situation));
+  return waived ? { ...obligation, status: "waived", step: undefined } : obligation;
+}
+
+/** A chain's state is never stored: it is this function of its facts and a tree. */
+export function assess(record: ChainRecord, tree: string, rules: Rules, retryBefore = 0): Assessment {
+  const commands = commandsDigest(record);
+  const inspection = record.inspections.findLast((made) => made.tree === tree && made.commands === commands);
+  const situation: Situation = { record, tree, rules, inspection, retryBefore };
+  const stages = BUILD_FLOW.map((stage) =>
+    stage.flatMap((obligationsOf) => obligationsOf(situation)).map((obligation) => withWaiver(obligation, situation))
+  );
+  const obligations = stages.flat();
+  const next = record.ended ? undefined : nextOf(stages, situation);
+  return { state: stateOf(record, obligations, next !== undefined), situation, obligations, next };
+}
+
+const isControl = (step: Step): boolean =>
+  step.by === "daemon" && step.task.kind === "scratch" && step.task.where === "control";
+
+function nextOf(stages: Obligation[][], situation: Situation): Assessment["next"] {
+  const hasStep = (obligation: Obligation): obligation is Obligation & { step: Step } => obligation.step !== undefined;
+  for (const stage of stages) {
+    const pending = stage.filter(hasStep);
+    const tasks = pending.filter(({ step }) => step.by === "daemon");
+    // The scratch checkout moves forward cheaply: from the base, to the base with tests, to the current tree.
+    const next = tasks.find(({ step }) => !isControl(step)) ?? tasks[0] ?? pending.find(({ advisory }) => !advisory);
+    if (!next) continue;
+    const runs = next.step.by === "daemon" && ["run", "scratch"].includes(next.step.task.kind);
+    const gate = stages.flat().filter(hasStep).find(({ id }) => id === "test-changes");
+    // Nobody has seen what a changed script would do, so nothing runs before that is known and accepted.
+    const withheld = !situation.inspection || unacceptedTestChanges(situation).some(({ withholdsRun }) => withholdsRun);
+    return runs && withheld && gate ? gate : next;
+  }
+}
+
+function stateOf({ ended }: ChainRecord, obligations: Obligation[], hasNext: boolean): ChainState {
+  if (ended?.how === "abandoned") return "abandoned";
+  if (hasNext) return "open";
+  if (ended?.how === "out-of-rounds" || obligations.some(({ status }) => status === "unmet")) return "unproven";
+  return obligations.some(({ status }) => status === "waived") ? "waived" : "proven";
+}

@@ -1,0 +1,74 @@
+import { basename } from "node:path";
+import { digest } from "../core/digest.ts";
+import { readBlobs } from "../git/blobs.ts";
+import { type ChangedFile, changedFiles } from "../git/diff.ts";
+import { redact } from "../secrets/redact.ts";
+import type { Inspection } from "./facts.ts";
+import { commandsDigest } from "./flow.ts";
+import { findTestChanges } from "./integrity/test-changes.ts";
+import { changesOnlyInlineTests, isTestPath, overlayInlineTests } from "./integrity/test-paths.ts";
+import { commandsOf } from "./plan.ts";
+import type { ChainRecord } from "./record.ts";
+import { sensitiveAmong } from "./review/panel.ts";
+
+const LISTED = 50;
+
+const NOT_CODE = /\.(md|mdx|rst|adoc)$|(^|\/)\.gitignore$/i;
+const CHECK_SCRIPT = /(^|\/)(checks?|acceptance)\/|(^|\/)(check|verify|assert|smoke)[^/]*$|[-_.]checks?\.\w+$/i;
+
+/** A test, or a script outside the source folders that a pinned command names and that is itself named as a check. */
+export function isTest({ plan }: ChainRecord, path: string): boolean {
+  return isTestPath(path) || CHECK_SCRIPT.test(path) && !/(^|\/)(src|lib|app|bin)\//.test(path) &&
+      commandsOf(plan).some((command) => command.includes(basename(path)));
+}
+
+export const isProduction = (record: ChainRecord, path: string): boolean =>
+  !isTest(record, path) && !NOT_CODE.test(path);
+
+export const mayHoldInlineTests = (path: string): boolean => path.endsWith(".rs");
+
+export type Overlay = Map<string, { mode: string; id: string } | { mode: string; text: string } | null>;
+
+/** Divides the change between two trees into its tests, to be laid over the earlier tree, and its production files. */
+export async function divideChange(
+  record: ChainRecord,
+  files: readonly ChangedFile[],
+): Promise<{ tests: Overlay; production: string[] }> {
+  const tests: Overlay = new Map(
+    files.filter(({ path }) => isTest(record, path))
+      .map(({ path, status, mode, id }) => [path, status === "deleted" ? null : { mode, id }]),
+  );
+  const production = new Set(files.map(({ path }) => path).filter((path) => isProduction(record, path)));
+  const mixed = files.filter(({ path, status }) =>
+    production.has(path) && mayHoldInlineTests(path) && status !== "deleted"
+  );
+  const texts = await readBlobs(record.place.root, mixed.flatMap(({ oldId, id }) => [oldId, id]));
+  mixed.forEach(({ path, mode }, index) => {
+    const before = texts[index * 2], after = texts[index * 2 + 1]!, text = overlayInlineTests(path, before, after);
+    if (text !== undefined && text !== before) tests.set(path, { mode, text });
+    if (changesOnlyInlineTests(path, before ?? "", after)) production.delete(path);
+  });
+  return { tests, production: [...production] };
+}
+
+export async function inspect(
+  record: ChainRecord,
+  tree: string,
+  sensitiveGlobs: readonly string[],
+): Promise<Inspection> {
+  const { root } = record.place, baseTree = record.opened.base.tree;
+  const [files, changes] = await Promise.all([
+    changedFiles(root, baseTree, tree),
+    findTestChanges({ root, folder: record.folder, baseTree, tree, commands: commandsOf(record.plan) }),
+  ]);
+  const { tests, production } = await divideChange(record, files);
+  return {
+    tree,
+    commands: commandsDigest(record),
+    fileCount: files.length,
+    production: production.slice(0, LISTED),
+    tests: tests.size > 0 ? digest(JSON.stringify([...tests])).slice(0, 16) : "",
+    testChanges: changes.map((change) => ({ ...change, detail: redact(change.detail) })),
+    sensitive: sensitiveAmong(files.map(({ path }) => path), sensitiveGlobs).slice(0, LISTED),
+  };
+}

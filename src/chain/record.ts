@@ -1,0 +1,104 @@
+import type { Decision, Fact, FactOf, Inspection, Owner, Place, Run, Timed } from "./facts.ts";
+import type { Plan } from "./plan.ts";
+import { Review } from "./review/review.ts";
+
+/** All that is known about a chain, folded from its facts. Nothing here is stored. */
+export class ChainRecord {
+  opened!: FactOf<"opened">;
+  plan!: Plan;
+  /** Where the commands run, relative to the worktree. */
+  folder = "";
+  place!: Place;
+  owner?: Owner;
+  /** The owning session has ended. */
+  ownerLeft = false;
+  readonly runs: Timed<Run>[] = [];
+  readonly inspections: Inspection[] = [];
+  readonly review: Review = new Review();
+  readonly decisions: FactOf<"decided">[] = [];
+  /** Self-review notes by tree. */
+  readonly notes: Map<string, string> = new Map();
+  /** Paths that the session's file tools wrote. */
+  readonly written: Set<string> = new Set();
+  /** Untracked files that a run made, and when runs last ended. */
+  readonly outputs: Set<string> = new Set();
+  outputsAt = 0;
+  /** The failing run that ended strict TDD's first phase. */
+  red?: FactOf<"red">;
+  paused = false;
+  /** The verdict on the last tree that needed nothing more. */
+  concluded?: FactOf<"concluded">;
+  ended?: FactOf<"ended">;
+
+  apply(fact: Timed<Fact>): void {
+    switch (fact.type) {
+      case "opened":
+        this.opened = fact;
+        this.place = fact.place;
+        break;
+      case "approved":
+        Object.assign(this, { plan: fact.plan, folder: fact.folder, paused: false, concluded: undefined });
+        break;
+      case "transferred":
+        Object.assign(this, { owner: fact.owner, place: fact.place, ownerLeft: false });
+        break;
+      case "left":
+        this.ownerLeft = true;
+        break;
+      case "written":
+        this.written.add(fact.path);
+        break;
+      case "outputs":
+        for (const path of fact.paths) this.outputs.add(path);
+        this.outputsAt = fact.at;
+        break;
+      case "inspected":
+        this.inspections.push(fact.inspection);
+        break;
+      case "ran":
+        this.runs.push({ ...fact.run, at: fact.at });
+        break;
+      case "red":
+        this.red = fact;
+        break;
+      case "noted":
+        this.notes.set(fact.tree, fact.note);
+        break;
+      case "decided":
+        this.decisions.push(fact);
+        this.decide(fact.decision);
+        break;
+      case "concluded":
+        this.concluded = fact;
+        break;
+      case "reopened":
+        this.concluded = undefined;
+        break;
+      case "ended":
+        this.ended = fact;
+        break;
+      default:
+        this.review.apply(fact);
+    }
+  }
+
+  decided<Action extends Decision["action"]>(action: Action): (Decision & { action: Action })[] {
+    return this.decisions.map(({ decision }) => decision)
+      .filter((decision): decision is Decision & { action: Action } => decision.action === action);
+  }
+
+  /** Runs of `command` on one content, oldest first. */
+  runsOf(command: string, where: Run["where"], content?: string): Timed<Run>[] {
+    return this.runs.filter((run) =>
+      run.command === command && run.folder === this.folder && run.where === where &&
+      (content === undefined || run.content === content)
+    );
+  }
+
+  private decide(decision: Decision): void {
+    if (decision.action === "pause" || decision.action === "resume") this.paused = decision.action === "pause";
+    const finding = decision.action === "waive" && this.review.finding(decision.target);
+    if (finding) finding.fate = "waived";
+    if (this.ended?.how === "out-of-rounds" && ["waive", "extend"].includes(decision.action)) this.ended = undefined;
+  }
+}

@@ -1,0 +1,56 @@
+export type Severity = "critical" | "important" | "suggestion";
+
+/** `verified` says that the quote is there, not that the claim is true. */
+export type Grade = "verified" | "moved" | "unsupported";
+
+export interface Citation {
+  path: string;
+  line?: number;
+  quote: string;
+}
+
+export interface GradedFinding extends Citation {
+  severity: Severity;
+  claim: string;
+  /** A command that fails while the fault is there. */
+  reproduction?: string;
+  grade: Grade;
+  /** The tree in which the quote was found: the reviewed one, or an earlier one for a removed line. */
+  foundIn?: { tree: string } | "criteria";
+}
+
+export interface Ruling {
+  id: string;
+  verdict: "fixed" | "stands" | "wrong";
+  reason?: string;
+}
+
+export interface Seat {
+  /** Unique in its round, such as "security" or "security 2/3". */
+  name: string;
+  /** A built-in role, or `persona:<name>`. */
+  role: string;
+  /** Which part of a split diff it reads. */
+  part: number;
+  /** The standing findings that it rules on. */
+  rulesOn: string[];
+}
+
+export interface Round {
+  /** It reviews the difference between these two trees. */
+  from: string;
+  tree: string;
+  requirements: string;
+  seats: Seat[];
+  /** A critical finding opened it, so it counts against the budget. */
+  counted: boolean;
+}
+
+export type ReviewFact =
+  | { type: "round"; round: Round }
+  /** A spawn of a reviewer, named by its tool-use id, took a seat of the latest round. */
+  | { type: "spawned"; spawn: string; seat: string }
+  | { type: "bound"; spawn: string; agent: string }
+  | { type: "reported"; agent: string; findings: GradedFinding[]; rulings: Ruling[] }
+  | { type: "finished"; spawn: string }
+  | { type: "disputed"; finding: string; argument: string };

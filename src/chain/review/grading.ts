@@ -1,0 +1,73 @@
+import { isAbsolute, normalize, relative } from "node:path";
+import { readFiles } from "../../git/blobs.ts";
+import { redact } from "../../secrets/redact.ts";
+import type { Citation, GradedFinding } from "./facts.ts";
+import { squeeze } from "./findings.ts";
+
+export interface Located {
+  grade: "verified" | "moved";
+  line: number;
+}
+
+/** Where `quote` stands in `text`, whitespace aside: at `line` if it is there, otherwise as near to it as it occurs. */
+export function locateQuote(text: string, quote: string, line: number | undefined): Located | undefined {
+  const wanted = squeeze(quote), lines = text.split(/\r\n?|\n/).map(squeeze), whole = lines.join("");
+  if (!wanted) return undefined;
+  let nearest: number | undefined, first = 0, firstEnd = lines[0].length;
+  // The line that holds each end of a match only moves forward, so this stays linear.
+  let last = 0, lastEnd = firstEnd;
+  for (let at = whole.indexOf(wanted); at >= 0; at = whole.indexOf(wanted, at + 1)) {
+    while (firstEnd <= at) firstEnd += lines[++first].length;
+    while (lastEnd < at + wanted.length) lastEnd += lines[++last].length;
+    if (line === undefined) return { grade: "moved", line: first + 1 };
+    if (line > first && line <= last + 1) return { grade: "verified", line };
+    if (nearest === undefined || Math.abs(first + 1 - line) < Math.abs(nearest - line)) nearest = first + 1;
+    if (first >= line) break;
+  }
+  return nearest === undefined ? undefined : { grade: "moved", line: nearest };
+}
+
+/** Also finds a quote that was copied from the brief, with its diff markers or a masked credential. */
+export function findQuote(text: string, { quote, line }: Omit<Citation, "path">): Located | undefined {
+  const unmarked = quote.split("\n").every((part) => /^([-+ ]|$)/.test(part)) ? quote.replace(/^[-+]/gm, "") : quote;
+  return locateQuote(text, quote, line) ?? locateQuote(text, unmarked, line) ??
+    locateQuote(redact(text), unmarked, line);
+}
+
+/** The path as git names it; undefined outside the worktree. */
+function treePath(root: string, path: string): string | undefined {
+  const inside = isAbsolute(path) ? relative(root, path) : normalize(path);
+  return inside === ".." || inside.startsWith("../") || inside.startsWith("./") ? undefined : inside;
+}
+
+export interface Sources {
+  root: string;
+  /** Where the session works, relative to the root: a reviewer may name paths from there. */
+  folder: string;
+  /** The reviewed tree, then the earlier ones whose removed lines may be quoted. */
+  trees: string[];
+  criteria: string[];
+}
+
+/** Checks each quote against git's copy of the reviewed tree. No file on disk is read. */
+export async function gradeFindings(
+  filed: Omit<GradedFinding, "grade">[],
+  { root, folder, trees, criteria }: Sources,
+): Promise<GradedFinding[]> {
+  const spellings = (path: string) =>
+    [path, ...folder && !isAbsolute(path) ? [`${folder}/${path}`] : []].flatMap((one) => treePath(root, one) ?? []);
+  const paths = [...new Set(filed.flatMap(({ path }) => spellings(path)))];
+  const files = await Promise.all(trees.map((tree) => readFiles(root, tree, paths)));
+  return filed.map((finding): GradedFinding => {
+    for (const [index, tree] of trees.entries()) {
+      for (const path of spellings(finding.path)) {
+        const text = files[index].get(path), found = text !== undefined && findQuote(text, finding);
+        if (found) return { ...finding, ...found, path, foundIn: { tree } };
+      }
+    }
+    const path = spellings(finding.path)[0] ?? finding.path;
+    return criteria.some((text) => locateQuote(text, finding.quote, undefined))
+      ? { ...finding, path, grade: "verified", foundIn: "criteria" }
+      : { ...finding, path, grade: "unsupported" };
+  });
+}

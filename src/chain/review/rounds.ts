@@ -1,0 +1,121 @@
+import type { Config } from "../../config/config.ts";
+import { Refusal } from "../../core/errors.ts";
+import { changedFiles, patchBetween } from "../../git/diff.ts";
+import { hasObject } from "../../git/history.ts";
+import { redact } from "../../secrets/redact.ts";
+import type { Chain } from "../chain.ts";
+import type { Rules } from "../facts.ts";
+import { assess } from "../flow.ts";
+import { requirementsOf } from "../plan.ts";
+import { writeBrief } from "./brief.ts";
+import { type DiffParts, splitDiff } from "./diff-parts.ts";
+import type { GradedFinding, Ruling, Seat } from "./facts.ts";
+import { blocks } from "./findings.ts";
+import { gradeFindings } from "./grading.ts";
+import { chooseSeats, sensitiveAmong } from "./panel.ts";
+import type { Spawn } from "./review.ts";
+import { readTeam, type Team } from "./team.ts";
+
+const MAX_PARTS = 30;
+
+async function material(
+  chain: Chain,
+  from: string,
+  tree: string,
+): Promise<DiffParts & { paths: string[]; team: Team }> {
+  const { root } = chain.place;
+  const [patch, files, team] = await Promise.all([
+    patchBetween(root, from, tree),
+    changedFiles(root, from, tree),
+    readTeam(root, chain.opened.base.tree),
+  ]);
+  return { ...splitDiff(patch), paths: files.map(({ path }) => path), team };
+}
+
+/** Opens a round on all that no reviewer has seen. Returns what is wrong with the team's files. */
+export async function openRound(chain: Chain, tree: string, config: Config): Promise<string[]> {
+  const { review } = chain, requirements = requirementsOf(chain.plan);
+  const last = review.rounds.findLast((round) => review.isComplete(round));
+  // Nothing refers to a reviewed tree, so git may collect it after some weeks.
+  const first = last?.requirements !== requirements || !await hasObject(chain.place.root, last.tree);
+  const from = first ? chain.opened.base.tree : last.tree;
+  const { parts, paths, changedLines, team } = await material(chain, from, tree);
+  if (parts.length > MAX_PARTS) {
+    throw new Refusal(
+      `The diff needs ${parts.length} briefs for each seat; the limit is ${MAX_PARTS}. Leave generated files out, or ` +
+        'split the work. Otherwise the user can waive the review: `decide` with {"action":"waive","target":"review"}.',
+    );
+  }
+  const seats = chooseSeats({
+    first,
+    tree,
+    paths,
+    changedLines,
+    parts,
+    sensitive: sensitiveAmong(paths, config["review.sensitivePaths"]).length > 0,
+    depth: config["review.panel"],
+    personas: team.personas,
+    findings: review.findings,
+  });
+  await chain.append({
+    type: "round",
+    round: { from, tree, requirements, seats, counted: review.findings.some(blocks) },
+  });
+  return team.problems;
+}
+
+/** Gives the next open seat to a spawn, with its brief; undefined when there is none. */
+export async function takeSeat(
+  chain: Chain,
+  spawn: string,
+  rules: Rules,
+): Promise<{ seat: Seat; brief: string } | undefined> {
+  const round = chain.review.latest!;
+  // The hook may be asked twice about one call.
+  const known = chain.review.working.find(({ id }) => id === spawn), seat = known?.seat ?? chain.review.openSeats()[0];
+  if (!seat) return undefined;
+  if (!known) await chain.append({ type: "spawned", spawn, seat: seat.name });
+  try {
+    const [read, { bystanders }] = await Promise.all([material(chain, round.from, round.tree), chain.snapshot()]);
+    return {
+      seat,
+      brief: writeBrief({ seat, round, assessment: assess(chain, round.tree, rules), bystanders, ...read }),
+    };
+  } catch (error) {
+    await chain.append({ type: "finished", spawn });
+    throw error;
+  }
+}
+
+/** Grades and stores a reviewer's result. Until its seat seals, a later report replaces it. */
+export async function fileReport(
+  chain: Chain,
+  { agent, round }: Spawn,
+  filed: Omit<GradedFinding, "grade">[],
+  rulings: Ruling[],
+): Promise<GradedFinding[]> {
+  const graded = await gradeFindings(filed, {
+    root: chain.place.root,
+    folder: chain.folder,
+    trees: [...new Set([round.tree, round.from, chain.opened.base.tree])],
+    criteria: chain.plan.criteria.map(({ text }) => text),
+  });
+  const findings = graded.map((finding) => ({
+    ...finding,
+    path: redact(finding.path),
+    quote: redact(finding.quote),
+    claim: redact(finding.claim),
+    reproduction: finding.reproduction && redact(finding.reproduction) || undefined,
+  }));
+  await chain.append({
+    type: "reported",
+    agent: agent!,
+    findings,
+    rulings: rulings.map(({ id, verdict, reason }) => ({
+      id: id.toUpperCase(),
+      verdict,
+      reason: reason && redact(reason),
+    })),
+  });
+  return findings;
+}

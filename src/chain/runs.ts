@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { Refusal } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import { changedFiles } from "../git/diff.ts";
+import { readStatus } from "../git/snapshot.ts";
+import { runCommand, type RunRequest } from "../runner/run.ts";
+import type { ScratchCheckouts } from "../runner/scratch.ts";
+import { outputsOf } from "./bystanders.ts";
+import type { Chain, Snapshot } from "./chain.ts";
+import type { Run } from "./facts.ts";
+import { divideChange } from "./inspect.ts";
+import type { Situation, Task } from "./obligations/obligation.ts";
+import { contentOf } from "./obligations/runs.ts";
+
+/** What a `next` call lends to the runs that it starts. */
+export interface RunSetting {
+  env: Record<string, string>;
+  timeoutMs: number;
+  signal: AbortSignal;
+  progress(message: string): void;
+}
+
+function requestFor(command: string, where: string, setting: RunSetting): Omit<RunRequest, "root" | "cwd"> {
+  const { env, timeoutMs, signal, progress } = setting, what = `${oneLine(command, 80)}${where}`;
+  progress(`Running ${what}`);
+  const onProgress = (elapsedMs: number, lastLine: string) =>
+    progress(`${Math.round(elapsedMs / 1000)} s: ${what}: ${oneLine(lastLine, 100)}`);
+  return { command, env, timeoutMs, signal, onProgress };
+}
+
+/** Runs commands in the worktree, and binds them to its tree if that was the same before and after. */
+export async function runInWorktree(
+  chain: Chain,
+  commands: readonly string[],
+  before: Snapshot,
+  setting: RunSetting,
+): Promise<Snapshot> {
+  const { root } = chain.place, { folder } = chain, runs: Pick<Run, "command" | "result">[] = [];
+  for (const command of commands) {
+    const result = await runCommand({ ...requestFor(command, "", setting), root, cwd: join(root, folder) });
+    if (result.ending === "cancelled") break;
+    runs.push({ command, result });
+  }
+  const status = await readStatus(chain.worktree);
+  await chain.append({ type: "outputs", paths: outputsOf(chain, before.status.untracked, status.untracked) });
+  const after = await chain.snapshot(status),
+    outputs = new Set(after.bystanders.filter((path) => chain.outputs.has(path)));
+  // A file that turns out to be a run's output leaves the tree; that is no edit.
+  const edited = (await changedFiles(root, before.tree, after.tree)).map(({ path }) => path)
+    .filter((path) => !outputs.has(path));
+  const disturbed = edited.length > 0 ? edited.slice(0, 20) : undefined;
+  for (const run of runs) {
+    await chain.append({ type: "ran", run: { ...run, folder, where: "worktree", content: after.tree, disturbed } });
+  }
+  return after;
+}
+
+/** Runs a command on a copy of some tree, leaving the worktree alone. */
+export async function runInScratch(
+  chain: Chain,
+  task: Extract<Task, { kind: "scratch" }>,
+  { tree, inspection }: Situation,
+  scratch: ScratchCheckouts,
+  setting: RunSetting,
+): Promise<void> {
+  const { command, where } = task, { folder } = chain;
+  const run: Run = { command, folder, where, content: contentOf(task, inspection?.tests) };
+  try {
+    const files = task.withTests ? await changedFiles(chain.place.root, task.tree, tree) : [];
+    const content = { tree: task.tree, overlay: (await divideChange(chain, files)).tests };
+    const request = requestFor(command, where === "control" ? " in a copy" : " without the change", setting);
+    run.result = await scratch.run(chain.worktree, content, { ...request, folder });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    run.unavailable = oneLine(error.message, 400);
+  }
+  if (run.result?.ending !== "cancelled") await chain.append({ type: "ran", run });
+}

@@ -1,0 +1,93 @@
+import type { Chain } from "../../chain/chain.ts";
+import type { HookEvent } from "../../claude/event.ts";
+import { REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
+import { mergeReplies, type Reply } from "../../claude/reply.ts";
+import type { Worktree } from "../../git/worktree.ts";
+import { log } from "../log.ts";
+import type { Services } from "../services.ts";
+import { onEdit } from "./edits.ts";
+import { Ownership } from "./ownership.ts";
+import { Seating } from "./seating.ts";
+import { Turns, verdictOf } from "./turns.ts";
+
+const FILE_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
+const SPAWN_TOOLS = new Set(["Agent", "Task"]);
+const MAY_CHANGE_BRANCH = /\b(git|gh|glab)\b/;
+
+type Answer = Promise<Reply | undefined | void> | Reply | undefined;
+
+/** Connects hook events to the chains. A session that owns none gets no more than a lookup. */
+export class ChainHooks {
+  readonly ownership: Ownership;
+  readonly seating: Seating;
+  readonly turns: Turns;
+  /** By session: a chain that ran out of rounds in this turn, which the person has yet to hear of. */
+  readonly justEnded: Map<string, Chain> = new Map();
+
+  constructor(private readonly services: Services) {
+    this.ownership = new Ownership(services);
+    this.seating = new Seating(services);
+    this.turns = new Turns(services, this.seating);
+  }
+
+  async on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
+    const { payload } = event, name = payload.hook_event_name;
+    const owned = this.services.chains.ofSession(payload.session_id);
+    if (name === "PreToolUse") return await this.beforeTool(event, worktree, owned) ?? undefined;
+    // No other event may fail for the chain's sake: a prompt has to go through.
+    const noted = (error: unknown) => void log(this.services.home, error);
+    if (name === "SessionStart") return await this.ownership.onStart(event, worktree).catch(noted);
+    if (name === "SessionEnd") return await this.ownership.onEnd(event);
+    if (payload.agent_type === REVIEWER_AGENT && payload.agent_id) {
+      if (name === "SubagentStart") await this.seating.identify(payload, owned);
+      if (name === "SubagentStop") await this.seating.onStop(payload, owned);
+      const chain = this.seating.chainOf(payload.agent_id);
+      if (chain) this.turns.engage(chain);
+      return undefined;
+    }
+    let reply = name === "Stop" && this.justEnded.size > 0 ? await this.announceEnd(payload.session_id) : undefined;
+    for (const chain of owned) {
+      reply = mergeReplies(reply, await this.forChain(event, chain)?.catch(noted) ?? undefined);
+    }
+    return reply;
+  }
+
+  private beforeTool({ payload }: HookEvent, worktree: Worktree | undefined, owned: Chain[]): Answer {
+    const { tool_name: tool = "", tool_input: input } = payload;
+    if (SPAWN_TOOLS.has(tool) && input?.subagent_type === REVIEWER_AGENT) {
+      const reviewing = owned.filter(({ review }) => review.openSeats().length > 0);
+      const chain = reviewing.find(({ place }) => place.root === worktree?.root) ?? reviewing[0] ?? owned[0];
+      if (chain) this.turns.engage(chain);
+      return this.seating.onSpawn(payload, chain);
+    }
+    if (tool === "SendMessage") return this.seating.onMessage(payload);
+    if (owned.length === 0) return undefined;
+    if (tool === `${TOOL_PREFIX}report` && payload.agent_id && payload.agent_type === REVIEWER_AGENT) {
+      return this.seating.identify(payload, owned);
+    }
+    if (tool === `${TOOL_PREFIX}decide`) { for (const chain of owned) this.turns.engage(chain, true); }
+    if (!FILE_TOOLS.has(tool)) return undefined;
+    return Promise.all(owned.map((chain) => onEdit(this.services, chain, payload))).then((replies) =>
+      replies.find(Boolean)
+    );
+  }
+
+  private forChain({ payload }: HookEvent, chain: Chain): Promise<Reply | undefined | void> | undefined {
+    switch (payload.hook_event_name) {
+      case "UserPromptSubmit":
+        return this.turns.onPrompt(payload, chain);
+      case "Stop":
+        return this.turns.onStop(payload, chain);
+      case "PostToolUse":
+      case "PostToolUseFailure":
+        if (SPAWN_TOOLS.has(payload.tool_name ?? "")) return this.seating.onReturn(payload, chain);
+        if (MAY_CHANGE_BRANCH.test(String(payload.tool_input?.command))) return this.ownership.followBranch(chain);
+    }
+  }
+
+  private async announceEnd(session: string): Promise<Reply | undefined> {
+    const chain = this.justEnded.get(session);
+    this.justEnded.delete(session);
+    return chain?.ended && { notice: verdictOf(chain, await this.services.chains.assess(chain)) };
+  }
+}

@@ -1,0 +1,82 @@
+import type { Chain } from "../../chain/chain.ts";
+import { nextAction } from "../../chain/describe.ts";
+import type { HookEvent } from "../../claude/event.ts";
+import type { Reply } from "../../claude/reply.ts";
+import { isRunning } from "../../core/process.ts";
+import { oneLine } from "../../core/text.ts";
+import { containsBranch } from "../../git/history.ts";
+import type { Worktree } from "../../git/worktree.ts";
+import type { Services } from "../services.ts";
+
+export function hasLiveOwner({ owner, ownerLeft }: Chain): boolean {
+  return owner !== undefined && !ownerLeft && (owner.pid === undefined || isRunning(owner.pid));
+}
+
+/** Keeps a chain with the work as sessions come and go. */
+export class Ownership {
+  /** Forks whose parent is not known. The first `next` of one shows that it carries the work on. */
+  private readonly forks = new Set<string>();
+
+  constructor(private readonly services: Services) {}
+
+  /** Whether a session can work on a chain without a person's yes. Taking an unowned chain opens no gate. */
+  mayAdopt(chain: Chain, session: string): boolean {
+    return chain.owner?.session === session || !hasLiveOwner(chain) || this.forks.has(session);
+  }
+
+  async adopt(chain: Chain, session: string, worktree?: Worktree): Promise<void> {
+    this.forks.delete(session);
+    if (chain.owner?.session === session && !chain.ownerLeft && !worktree) return;
+    const { pid } = await this.services.arrivals.of(session, worktree ?? chain.worktree);
+    await this.services.chains.transfer(chain, { owner: { session, pid }, worktree });
+  }
+
+  /** The client names no predecessor, but `/clear` and `/branch` keep the process. */
+  async onStart({ payload, client }: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
+    const { chains } = this.services, { session_id: session, source } = payload, owner = { session, pid: client.pid };
+    const reminders: string[] = [];
+    for (const chain of chains.allLive()) {
+      const here = chain.place.root === worktree?.root;
+      const sameProcess = chain.owner !== undefined && chain.owner.pid === client.pid &&
+        (here || client.pid !== undefined);
+      const inherits = source === "clear" && sameProcess ||
+        source === "fork" && (sameProcess || here && !hasLiveOwner(chain));
+      const owns = inherits || chain.owner?.session === session, forked = !owns && here && source === "fork";
+      if (owns) await chains.transfer(chain, { owner });
+      if (forked) this.forks.add(session);
+      if ((owns || forked) && await chains.isCheckedOut(chain)) reminders.push(await this.reminder(chain));
+    }
+    return { context: reminders.filter(Boolean).join("\n") || undefined };
+  }
+
+  async onEnd({ payload }: HookEvent): Promise<undefined> {
+    for (const chain of this.services.chains.ofSession(payload.session_id)) {
+      chain.inTurn = false;
+      await chain.append({ type: "left" });
+    }
+  }
+
+  /** When the owner itself branches off with the work, the chain goes along. A person's switch leaves it behind. */
+  async followBranch(chain: Chain): Promise<void> {
+    const { chains } = this.services, { root, branch } = chain.place;
+    if (await chains.isCheckedOut(chain)) return;
+    const there = await chains.current(chain.worktree);
+    if (there && !there.ended || !await containsBranch(root, branch)) return;
+    await chains.transfer(chain, { owner: chain.owner, worktree: chain.worktree });
+  }
+
+  private async reminder(chain: Chain): Promise<string> {
+    const standing = await this.services.chains.assess(chain);
+    if (standing.state !== "open") return "";
+    const criteria = chain.plan.criteria.map(({ text }, index) => `${index + 1}. ${oneLine(text)}`).join(" ");
+    return [
+      `Assay chain ${chain.id} is ${chain.paused ? "paused" : "open"} here, with an approved plan: ${
+        oneLine(chain.plan.title)
+      }`,
+      `Criteria: ${oneLine(criteria, 700)}`,
+      `To go on with it: ${
+        standing.next?.step.by === "model" ? oneLine(nextAction(standing), 300) : "call Assay's `next` tool."
+      }`,
+    ].join("\n");
+  }
+}

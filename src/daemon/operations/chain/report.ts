@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { commandSchema } from "../../../chain/plan.ts";
+import { blocks, placeOf } from "../../../chain/review/findings.ts";
+import { fileReport } from "../../../chain/review/rounds.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { count } from "../../../core/text.ts";
+import { type Operation, operation } from "../../operation.ts";
+
+const input = z.object({
+  findings: z.array(z.object({
+    severity: z.enum(["critical", "important", "suggestion"]),
+    path: z.string().max(1000),
+    line: z.number().optional(),
+    quote: z.string().max(5000),
+    claim: z.string().min(1).max(3000),
+    reproduction: commandSchema.optional(),
+  })).max(100),
+  verdicts: z.array(z.object({
+    id: z.string().max(20),
+    verdict: z.enum(["fixed", "stands", "wrong"]),
+    reason: z.string().max(3000).optional(),
+  })).max(500).optional(),
+});
+
+export const report: Operation<z.infer<typeof input>> = operation({
+  name: "report",
+  description: "For a seated Assay reviewer only: file your findings.",
+  callers: ["seat"],
+  input,
+
+  async run({ findings, verdicts = [] }, { services, caller }) {
+    const agent = caller!.agentId!,
+      chain = services.chainHooks.seating.chainOf(agent),
+      spawn = chain?.review.spawnOf(agent);
+    if (!chain || !spawn || !chain.review.mayReport(spawn)) {
+      throw new Refusal("You hold no open review seat, so nothing was filed. End your turn.");
+    }
+    const graded = await fileReport(chain, spawn, findings, verdicts);
+    const doubts = graded.flatMap((finding, index) =>
+      finding.grade === "unsupported"
+        ? [
+          `Finding ${index + 1} is unsupported: its quote is not in ${
+            placeOf(finding)
+          } as reviewed, so it will not block.`,
+        ]
+        : finding.grade === "moved"
+        ? [`Finding ${index + 1} was moved to ${placeOf(finding)}, where its quote is.`]
+        : []
+    );
+    const unruled = spawn.seat.rulesOn
+      .filter((id) => blocks(chain.review.finding(id)!) && !verdicts.some((ruling) => ruling.id.toUpperCase() === id));
+    const text = [
+      `Filed ${count(graded.length, "finding")} for the seat ${spawn.seat.name}.`,
+      ...doubts,
+      ...unruled.length > 0 ? [`You gave no verdict on ${unruled.join(", ")}. Without one, a finding stands.`] : [],
+      "To change anything, call `report` again with the whole list. Otherwise end your turn.",
+    ].join("\n");
+    return { data: graded, text };
+  },
+});

@@ -1,0 +1,34 @@
+import { git, gitLine } from "./run.ts";
+
+export interface Commit {
+  id: string;
+  tree: string;
+  parent?: string;
+  /** Committer time, in whole seconds. */
+  seconds: number;
+}
+
+/** The first-parent history of HEAD, newest first. `limits` are further arguments of `git rev-list`. */
+export async function firstParents(root: string, limits: string[]): Promise<Commit[]> {
+  const options = ["--first-parent", "--ignore-missing", "--no-commit-header", "--format=%H %T %ct %P"];
+  const lines = (await git(root, ["rev-list", ...options, "HEAD", ...limits, "--"])).split("\n").filter(Boolean);
+  return lines.map((line) => {
+    const [id, tree, seconds, parent] = line.split(" ");
+    return { id, tree, seconds: Number(seconds), parent: parent || undefined };
+  });
+}
+
+/** The tree of a commit; without one, the empty tree. */
+export function treeOf(root: string, commit: string | undefined): Promise<string> {
+  return commit ? gitLine(root, ["rev-parse", `${commit}^{tree}`]) : gitLine(root, ["mktree"], { input: "" });
+}
+
+/** Whether HEAD holds every commit of `branch`. A branch that is gone was renamed or merged. */
+export async function containsBranch(root: string, branch: string): Promise<boolean> {
+  return await gitLine(root, ["rev-list", "-1", "--ignore-missing", `refs/heads/${branch}`, "^HEAD", "--"]) === "";
+}
+
+/** False for an object that git has collected. */
+export async function hasObject(root: string, id: string): Promise<boolean> {
+  return !(await gitLine(root, ["cat-file", "--batch-check"], { input: `${id}\n` })).endsWith("missing");
+}
