@@ -5,6 +5,7 @@ import {
   compact,
   headerOf,
   itemsIn,
+  lastBefore,
   scanTo,
   type Source,
   type Span,
@@ -22,8 +23,8 @@ const NODE_ASSERTS = "(?:not)?(?:[dD]eep)?(?:[sS]trict)?[eE]quals?|ok|throws|rej
 const STARTS: Record<Language, RegExp> = {
   javascript: new RegExp(
     `(?<![\\w$.])(?:(?:(?:t|chai|sinon)\\.)?(?:assert(?!ion)|expect(?!ed|ation))\\w*(?=\\s*[.(<])|` +
-      `t\\.(?:${NODE_ASSERTS}|is|not\\w*|true|false|truthy|falsy|like|same|match\\w*|regex|snapshot|throwsAsync|fail|error)(?=\\()|` +
-      `(?<=(?:^|[;{]|\\bawait|=>)[ \\t]*)(?:${NODE_ASSERTS}|fail)(?=\\())|\\.(?:should\\b|expect(?=\\())|(?<=\\bif\\b.*\\s+)throw\\b`,
+      `s?t{1,2}\\.(?:${NODE_ASSERTS}|is|not\\w*|true|false|truthy|falsy|like|same|match\\w*|regex|snapshot|throwsAsync|fail|error)(?=\\()|` +
+      `(?<=(?:^|[;{]|\\bawait|=>)[ \\t]*)(?:${NODE_ASSERTS}|is|same|fail)(?=\\())|\\.(?:should\\b|expect(?=\\())|(?<=\\bif\\b.*\\s+)throw\\b`,
     "gm",
   ),
   python:
@@ -40,7 +41,7 @@ const VAGUE =
   /\.(toBeDefined|toBeTruthy|toBeInstanceOf|isNotNull|is_ok|is_some)\(|\.not\.toBe(Null|Undefined)|expect\.any|\.(exist|ok|truthy)\b|NotN(one|ull|il)\(|isnotNone|!==?(null|undefined|None)|typeof|isinstance\(|^assert(True|!)?\(?[\w.]+(\([^=<>]*\))?\)?$|>=0\)?$|OrEqual\(0\)/;
 const EXACT = /equal|_eq!|toBe\(|\.is\(|==|toMatch|toHaveLength|CalledWith|called_(once_)?with|shouldBe|\.eql?\(/i;
 const AGAINST_CONSTANT = /[(,=](true|false|null|none|nil|undefined)([,)]|$)/i;
-const NEVER = /(^|if|&&|and)(false|False|0)($|&&|and|if)/;
+const NEVER = /(^|if|&&|and)(false|False|0)($|&&|and|if)|(?<![=!])false&&/;
 const FAILS = /\b(throw|raise|assert\w*|expect|fail\w*|reject)\b|\bdone\(\w/;
 
 /** The end of `name(…).next(…).last`, whose calls are collected by their opening bracket. */
@@ -79,6 +80,14 @@ function cannotFail(code: string, operands: string[]): boolean {
   return sides.length > 0 && (sides.every(isConstant) && sides[0] !== "0" || sides[0] === sides[1]);
 }
 
+/** The code of an assertion, less the message in `equal(a, b, "why")`. */
+function withoutMessage(source: Source, { start, end }: Span, opens: number[]): string {
+  const items = opens.length === 1 && source.language !== "go" ? itemsIn(source, opens[0]) : [];
+  const hasMessage = items.length > 2 && source.bare[items[2].start] === '"' &&
+    EXACT.test(source.bare.slice(start, opens[0]));
+  return hasMessage ? `${source.code.slice(start, items[1].end)})` : source.code.slice(start, end);
+}
+
 function readAssertion(source: Source, start: number, head: string): Assertion | undefined {
   const { language, bare } = source, opens: number[] = [];
   const isStatement = language === "shell" || /^(assert|throw|should[A-Z]\w*)$/.test(head) &&
@@ -88,7 +97,7 @@ function readAssertion(source: Source, start: number, head: string): Assertion |
     : chainOf(source, start + head.length, opens);
   const condition = conditionAt(source, start), blocks = blocksAround(source, start);
   if (NEVER.test(condition) || blocks.some((block) => swallowsFailures(source, block))) return undefined;
-  let code = source.code.slice(start, end);
+  let code = withoutMessage(source, { start, end }, opens);
   const operands = isStatement
     ? [compact(code.slice(head.length)).replace(/^\((.*)\)$/, "$1")]
     : opens.flatMap((open) => itemsIn(source, open)).map((item) => compact(source.code.slice(item.start, item.end)));
@@ -118,6 +127,11 @@ const TABLE = new RegExp(
 function rowsIn(source: Source): Assertion[] {
   const tables = [...source.bare.matchAll(TABLE)].flatMap(({ 0: text, index }) => {
     const open = index + text.length - 1, next = (source.closers.get(open) ?? open) + 1;
+    // A loop that asserts nothing only prepares the test.
+    const loop = text.startsWith("for") ? lastBefore(source.blocks, next + 8, ({ open }) => open) : undefined;
+    if (
+      loop && loop.open > open && !/assert|expect|should|\b(it|test|t\.\w+)\(/.test(source.bare.slice(next, loop.end))
+    ) return [];
     return !/\]struct\s*\{$/.test(text)
       ? itemsIn(source, open)
       : source.bare[next] === "{"

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Language } from "../source/language.ts";
 import { lastBefore, readSource, type Source } from "../source/source.ts";
+import { isTestPath } from "../test-paths.ts";
 import { type Assertion, assertionsIn } from "./assertions.ts";
 import { declaredByAssignment, declaredByBlocks } from "./block-style.ts";
 import { declaredByCalls } from "./call-style.ts";
@@ -56,7 +57,8 @@ export function readTestFile(path: string, text: string, language: Language): Te
   for (const declaration of declarations.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const parent = partAt(parts.at(-1)!, declaration.start);
     // What a test or helper declares for itself is simply part of it.
-    if (parent.role !== "suite" && declaration.role !== "test" && declaration.role !== "suite") continue;
+    const canNest = language !== "python" && (declaration.role === "test" || declaration.role === "suite");
+    if (parent.role !== "suite" && !canNest) continue;
     parts.push({ ...declaration, parent, children: [], marks: [...declaration.marks ?? []], assertions: [] });
     parent.children.push(parts.at(-1)!);
   }
@@ -82,8 +84,16 @@ function ancestorsOf(part: Part): Part[] {
 /** The tests of the files on one side of a change. Helpers are looked up in the same file first, then in the others. */
 export function casesReader(files: readonly TestFile[]): (file: TestFile) => TestCase[] {
   const named = (file: TestFile, roles: string[]) =>
-    file.parts.filter(({ role }) => roles.includes(role)).map((part) => [part.name, { file, part }] as const);
-  const shared = new Map(files.flatMap((file) => file.source.language === "rust" ? [] : named(file, ["helper"])));
+    file.parts.filter(({ role }) => roles.includes(role)).map((part) => {
+      const isMethod = file.source.language === "python" && part.parent?.parent;
+      return [isMethod ? `self.${part.name}` : part.name, { file, part }] as const;
+    });
+  // Only in Go do files that hold tests share their helpers unasked.
+  const isLibrary = ({ source, parts }: TestFile) =>
+    source.language === "go" || parts.every(({ role }) => role !== "test");
+  const shared = new Map(
+    files.filter((file) => isLibrary(file) && isTestPath(file.path)).flatMap((file) => named(file, ["helper"])),
+  );
 
   return (file) => {
     const { path, source, parts } = file, local = new Map(named(file, ["helper", "value"])), used = new Set<Part>();
@@ -92,9 +102,11 @@ export function casesReader(files: readonly TestFile[]): (file: TestFile) => Tes
       found.push(part);
       if (trail.length === HELPER_DEPTH) return found;
       // A word after a dot is a method of something else, unless that is the test's own object.
-      const words = from.source.bare.slice(part.start, part.end).matchAll(/(?<=\b(?:self|this|s)\.|[^\w$.]|^)[\w$]+/g);
-      for (const [word] of words) {
-        const target = local.get(word) ?? shared.get(word);
+      const words = from.source.bare.slice(part.start, part.end).matchAll(
+        /(?<![\w$.])(?:this\.|s\.)?((?:self\.)?[\w$]+)(\()?/g,
+      );
+      for (const [, word, call] of words) {
+        const target = (from === file ? local.get(word) : undefined) ?? (call ? shared.get(word) : undefined);
         if (!target || target.part === part || trail.includes(target.part) || found.length > HELPER_CALLS) continue;
         if (target.file.source.language !== source.language) continue;
         if (target.part.role === "value" && found.includes(target.part)) continue;
