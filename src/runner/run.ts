@@ -1,25 +1,18 @@
-import { oneLine } from "../core/text.ts";
+import { oneLine, printable } from "../core/text.ts";
 import { redact } from "../secrets/redact.ts";
+import { combine, type TestCounts } from "./counts/combine.ts";
+import { LogReader } from "./counts/log.ts";
+import { Reports } from "./counts/reports.ts";
 import { Lines } from "./lines.ts";
 import { type Ending, type ProcessRequest, runProcess } from "./process.ts";
 import { Tail } from "./tail.ts";
+
+export type { TestCounts };
 
 export interface RunRequest extends ProcessRequest {
   /** The top of the checkout. */
   root: string;
   onProgress?(elapsedMs: number, lastLine: string): void;
-}
-
-export interface TestCounts {
-  passed: number;
-  failed: number;
-  skipped: number;
-  /** Stable names of all failed tests. Absent unless they account for the whole failure. */
-  failures?: string[];
-  /** Why `failures` is absent. */
-  unnamed?: string;
-  /** More tests ran than were counted (plain `go test`), so the totals cannot be compared. */
-  partial?: boolean;
 }
 
 export interface RunResult {
@@ -37,8 +30,8 @@ export const PROGRESS_EVERY_MS = 3000;
 
 /** Runs one approved command with bash, and says what happened. */
 export async function runCommand(request: RunRequest): Promise<RunResult> {
-  const mask = masker(request.env), tail = new Tail();
-  const lines = new Lines((line) => tail.add(line));
+  const mask = masker(request.env), tail = new Tail(), log = new LogReader(), reports = await Reports.watch(request);
+  const lines = new Lines((line) => (tail.add(line), log.line(line), reports.line(line)));
   const started = performance.now(), elapsed = (): number => Math.round(performance.now() - started);
   const progress = setInterval(
     () => request.onProgress?.(elapsed(), oneLine(mask(lines.unfinished || tail.lastLine), 200)),
@@ -47,7 +40,15 @@ export async function runCommand(request: RunRequest): Promise<RunResult> {
   const outcome = await runProcess(request, (text) => lines.write(text)).finally(() => clearInterval(progress));
   const durationMs = elapsed();
   lines.end();
-  return { ...outcome, durationMs, tail: tail.text(outcome.exitCode !== 0, mask) };
+
+  const logged = log.end();
+  const counts = combine(logged, await reports.read(logged.length > 0), {
+    exitCode: outcome.exitCode,
+    commands: [request.command, ...log.scripts],
+    clean: (text) => printable(mask(text.replaceAll(`file://${request.root}/`, "").replaceAll(`${request.root}/`, ""))),
+  });
+  const failed = outcome.exitCode !== 0 || Boolean(counts.tests?.failed);
+  return { ...outcome, durationMs, tail: tail.text(failed, mask), ...counts };
 }
 
 /** A log may print the session's own credentials, in shapes that no pattern knows. */
