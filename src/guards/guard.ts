@@ -28,8 +28,8 @@ export interface GuardContext extends Surroundings {
   readonly config: Config;
   readonly grants: Grants;
   readonly sessionId: string;
-  /** Set when a subagent makes the call. */
-  readonly agent?: { readonly id: string; readonly type: string };
+  /** Set when a subagent makes the call. `tools` is all that one of Assay's own agents may call. */
+  readonly agent?: { readonly id: string; readonly type: string; readonly tools?: ReadonlySet<string> };
   /** A chain is open and nobody is there to answer a question. */
   readonly unattended: boolean;
   /** Nothing will be run, so a guard must leave no trace. */

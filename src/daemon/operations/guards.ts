@@ -1,3 +1,53 @@
-import type { Operation } from "../operation.ts";
+import * as z from "zod";
+import { count, oneLine } from "../../core/text.ts";
+import type { Effects } from "../../guards/effects/effects.ts";
+import { type Decision, listDecisions, MAX_DECISIONS } from "../../guards/history/decisions.ts";
+import { verdictOf } from "../../guards/pipeline.ts";
+import { redact } from "../../secrets/redact.ts";
+import { type Operation, operation } from "../operation.ts";
 
-export const GUARD_OPERATIONS: Operation[] = [];
+const MAX_EFFECTS_SHOWN = 20;
+
+function describeEffects({ invocations, files }: Effects): string[] {
+  const lines = [
+    ...invocations.map(({ program, args }) => ["run", program, ...args.map(({ text }) => text)].join(" ")),
+    ...files.map(({ action, path, bulk }) => `${action} ${bulk ? "files below " : ""}${path}`),
+  ];
+  const shown = lines.slice(0, MAX_EFFECTS_SHOWN).map((line) => oneLine(redact(line), 160));
+  return lines.length > shown.length ? [...shown, count(lines.length - shown.length, "more thing")] : shown;
+}
+
+const explain = operation({
+  name: "explain",
+  input: z.object({ command: z.string() }),
+  callers: ["person"],
+  async run({ command }, context) {
+    const { effects, objections } = await context.services.guarding.examine(command, context, context.env);
+    const { verdict = "pass", reason = "No guard objects, so your own permissions decide." } = verdictOf(objections) ??
+      {};
+    const would = describeEffects(effects);
+    return {
+      data: { verdict, reason, guards: objections.map(({ guard }) => guard), effects: would },
+      text: [`${verdict}: ${reason}`, ...would.length ? ["It would:"] : [], ...would.map((line) => `  ${line}`)].join(
+        "\n",
+      ),
+      failed: verdict !== "pass",
+    };
+  },
+});
+
+function describeDecision({ at, verdict, guard, tool, subject, reason }: Decision): string {
+  return `${new Date(at).toLocaleString("sv")}  ${verdict.padEnd(4)}  ${guard}  ${tool} ${subject}\n    ${reason}`;
+}
+
+const log = operation({
+  name: "log",
+  input: z.object({ limit: z.coerce.number().int().min(1).max(MAX_DECISIONS), guard: z.string().optional() }),
+  callers: ["person"],
+  async run({ limit, guard }, { services }) {
+    const decisions = await listDecisions(services.store, limit, guard);
+    return { data: { decisions }, text: decisions.map(describeDecision).join("\n") || "No call has been stopped." };
+  },
+});
+
+export const GUARD_OPERATIONS: Operation[] = [explain, log];

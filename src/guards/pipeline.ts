@@ -1,0 +1,67 @@
+import { messageOf } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import { redact } from "../secrets/redact.ts";
+import { effectsOf } from "./effects/effects-of.ts";
+import type { Effects } from "./effects/effects.ts";
+import type { Guard, GuardContext, ToolCall, Verdict } from "./guard.ts";
+
+/** In the order that they are asked. Lost work comes last, so that a denied call takes no snapshot. */
+export const GUARDS: readonly Guard[] = [];
+
+export interface Objection extends Verdict {
+  readonly guard: string;
+}
+
+export interface Judgement {
+  readonly effects: Effects;
+  /** One denial, or every question. Their reasons are redacted. */
+  readonly objections: readonly Objection[];
+  /** What guards threw. */
+  readonly faults: readonly unknown[];
+}
+
+const NO_EFFECTS: Effects = { invocations: [], git: [], files: [] };
+const MAY_CHANGE_THINGS = /^(Bash|PowerShell|Monitor|Write|(Multi|Notebook)?Edit|mcp__.*)$/;
+
+/** Works out what a call would do, once, and puts it to every guard that is on. */
+export async function judge(call: ToolCall, context: GuardContext, guards = GUARDS): Promise<Judgement> {
+  const objections: Objection[] = [], faults: unknown[] = [];
+  const unchecked = (guard: string, cause: string) => {
+    const reason = `This call could not be checked: ${oneLine(redact(cause), 400).replace(/\.$/, "")}. ` +
+      "Approve it only if you know what it does.";
+    objections.push({ guard, verdict: "ask", reason });
+  };
+  const failed = (guard: string, error: unknown) => {
+    faults.push(error);
+    if (MAY_CHANGE_THINGS.test(call.tool)) unchecked(guard, messageOf(error));
+  };
+
+  let effects = NO_EFFECTS;
+  try {
+    effects = effectsOf(call, context);
+    if (effects.unreadable) unchecked("unreadable", `the command cannot be parsed (${effects.unreadable})`);
+  } catch (error) {
+    failed("unreadable", error);
+  }
+  for (const guard of guards) {
+    if (guard.switch && !context.config[guard.switch]) continue;
+    try {
+      const answer = guard.check(call, effects, context);
+      const found = answer instanceof Promise ? await answer : answer;
+      if (!found) continue;
+      const objection = { guard: guard.name, verdict: found.verdict, reason: redact(found.reason) };
+      if (found.verdict === "deny") return { effects, objections: [objection], faults };
+      objections.push(objection);
+    } catch (error) {
+      failed(guard.name, error);
+    }
+  }
+  return { effects, objections, faults };
+}
+
+/** One yes lets the whole call through, so the person sees every question. */
+export function verdictOf(objections: readonly Objection[]): Verdict | undefined {
+  if (objections.length === 0) return undefined;
+  const reason = objections.map(({ guard, reason }) => `Assay (${guard}): ${reason}`).join("\n");
+  return { verdict: objections[0].verdict, reason };
+}
