@@ -1,10 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
-import type { HookEvent } from "../claude/event.ts";
+import type { HookEvent, Payload } from "../claude/event.ts";
 import { REVIEWER_AGENT, REVIEWER_TOOLS } from "../claude/names.ts";
+import type { Reply } from "../claude/reply.ts";
 import type { Config } from "../config/config.ts";
 import type { Worktree } from "../git/worktree.ts";
-import type { GuardContext } from "../guards/guard.ts";
+import type { GuardContext, ToolCall } from "../guards/guard.ts";
 import type { Creations } from "../guards/history/creations.ts";
+import { type Objection, verdictOf } from "../guards/pipeline.ts";
 import type { Grants } from "../store/grants.ts";
 
 /** What Assay knows about a call besides the event itself. */
@@ -13,8 +15,7 @@ export interface Knowledge {
   readonly worktree: Worktree | undefined;
   readonly config: Config;
   readonly grants: Grants;
-  readonly creations: Creations;
-  readonly dryRun?: boolean;
+  readonly creations?: Creations;
 }
 
 const resolved = new Map<string, string>();
@@ -40,8 +41,21 @@ export function guardContext({ payload, client }: HookEvent, known: Knowledge): 
     grants: known.grants,
     sessionId: payload.session_id,
     agent: id ? { id, type, tools: type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined } : undefined,
+    chainOpen: false,
+    chainAt: () => Promise.resolve(undefined),
     unattended: false,
-    dryRun: known.dryRun ?? false,
-    createdBySession: (path) => known.creations.includes(path),
+    dryRun: false,
+    createdBySession: (path) => known.creations?.includes(path) ?? false,
   };
+}
+
+/** An event that is not about a tool stands as a call of its own name. */
+export function callOf({ tool_name, tool_input, hook_event_name, file_path }: Payload): ToolCall {
+  return { tool: tool_name ?? hook_event_name, input: tool_input ?? { file_path } };
+}
+
+/** The client tells nobody why a change of settings was blocked, so that reason is a notice too. */
+export function replyTo({ hook_event_name }: Payload, objections: readonly Objection[]): Reply | undefined {
+  const decision = verdictOf(objections);
+  return decision && { decision, notice: hook_event_name === "ConfigChange" ? decision.reason : undefined };
 }

@@ -1,42 +1,56 @@
 import type { Client, HookEvent, Payload } from "../claude/event.ts";
 import type { Reply } from "../claude/reply.ts";
+import type { Config } from "../config/config.ts";
 import { Configs } from "../config/configs.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
-import type { GuardContext, ToolCall, Verdict } from "../guards/guard.ts";
+import { rememberOrigins } from "../guards/browser/guard.ts";
+import { mayBrowse } from "../guards/browser/origins.ts";
+import type { GuardContext, Verdict } from "../guards/guard.ts";
 import { CreationStore } from "../guards/history/creation-store.ts";
-import { Creations } from "../guards/history/creations.ts";
+import type { Creations } from "../guards/history/creations.ts";
 import { logDecisions } from "../guards/history/decisions.ts";
-import { judge, type Judgement, verdictOf } from "../guards/pipeline.ts";
+import { judge, type Judgement, type Objection, verdictOf } from "../guards/pipeline.ts";
+import { SettingsWatch } from "../guards/skipped-checks/settings-watch.ts";
+import { Switches } from "../guards/switches.ts";
 import { Grants } from "../store/grants.ts";
-import { guardContext } from "./guard-context.ts";
+import { callOf, guardContext, replyTo } from "./guard-context.ts";
 import { log } from "./log.ts";
 import type { CallContext } from "./operation.ts";
 import type { Services } from "./services.ts";
 
-const callOf = ({ tool_name, tool_input }: Payload): ToolCall => ({ tool: tool_name ?? "", input: tool_input ?? {} });
-
 /** Connects hook events to the guards. */
 export class Guarding {
+  switches!: Switches;
   private creations!: CreationStore;
+  private readonly settings = new SettingsWatch();
+  private readonly configsSeen = new WeakSet<Config>();
   /** Stands in for the client when a command is screened outside a hook. */
   private lastClient?: Client;
 
   constructor(private readonly services: Services) {}
 
   async start(): Promise<void> {
-    this.creations = new CreationStore(this.services.store);
+    const { store, configs, ledger } = this.services;
+    this.creations = new CreationStore(store);
+    this.switches = new Switches(store, configs, ledger);
     await this.creations.expire();
+    await this.switches.noticeEdits();
   }
 
   /** Sees every hook event. */
   on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> | undefined {
-    this.lastClient = event.client;
-    switch (event.payload.hook_event_name) {
+    const { payload, client } = event;
+    this.lastClient = client;
+    switch (payload.hook_event_name) {
       case "PreToolUse":
         return this.before(event, worktree);
       case "PostToolUse":
       case "PostToolUseFailure":
-        return this.after(event);
+        return this.after(event, worktree);
+      case "ConfigChange":
+        return this.onConfigChange(event, worktree);
+      case "SessionStart":
+        this.services.later(() => this.settings.accept(client.configDir, client.projectDir ?? payload.cwd));
     }
   }
 
@@ -48,58 +62,61 @@ export class Guarding {
   /** All that `screen` found. `env` is that of a person who asks. */
   async examine(command: string, { cwd, caller }: CallContext, env?: Record<string, string>): Promise<Judgement> {
     const { HOME: home = "", CLAUDE_CONFIG_DIR: configDir, TMPDIR: tmpdir } = env ?? Deno.env.toObject();
-    const own = { attended: true, home, tmpdir, configDir: configDir || `${home}/.claude` };
+    const own = { home, tmpdir, configDir: configDir || `${home}/.claude` }, last = this.lastClient;
     // The last client may have been another session's, in another project.
-    const client = {
-      ...own,
-      ...!env && this.lastClient,
-      pluginRoot: this.lastClient?.pluginRoot,
-      projectDir: undefined,
-    };
+    const client = { ...env ? own : last ?? own, pluginRoot: last?.pluginRoot, attended: true, projectDir: undefined };
     const payload = { hook_event_name: "PreToolUse", session_id: caller?.sessionId ?? "", cwd };
     const creations = await this.creations.of(payload.session_id);
-    const context = this.contextOf({ payload, client }, findWorktree(cwd), creations, true);
-    return await judge({ tool: "Bash", input: { command } }, context);
+    const context = this.contextOf({ payload, client }, findWorktree(cwd), creations);
+    return await judge({ tool: "Bash", input: { command } }, { ...context, dryRun: true });
   }
 
-  private contextOf(
-    event: HookEvent,
-    worktree: Worktree | undefined,
-    creations: Creations,
-    dryRun = false,
-  ): GuardContext {
-    const { home, configs, grants } = this.services;
+  private contextOf(event: HookEvent, worktree: Worktree | undefined, creations?: Creations): GuardContext {
+    const { services } = this, { home, configs, grants } = services;
     const { config } = configs.for(worktree?.root ?? event.client.projectDir);
-    return guardContext(event, { home, worktree, config, grants, creations, dryRun });
+    if (!this.configsSeen.has(config)) {
+      this.configsSeen.add(config);
+      services.later(() => this.switches.noticeEdits());
+    }
+    return guardContext(event, { home, worktree, config, grants, creations });
+  }
+
+  private answer({ payload }: HookEvent, objections: readonly Objection[], context: GuardContext): Reply | undefined {
+    const { services } = this;
+    if (objections.length > 0) services.later(() => logDecisions(services.store, objections, callOf(payload), context));
+    return replyTo(payload, objections);
   }
 
   private async before(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
-    const { services } = this, { payload } = event, call = callOf(payload);
-    const creations = await this.creations.of(payload.session_id);
+    const { payload } = event, creations = await this.creations.of(payload.session_id);
     const context = this.contextOf(event, worktree, creations);
-    const { effects, objections, faults } = await judge(call, context);
-    for (const fault of faults) log(services.home, fault);
-    const decision = verdictOf(objections);
-    if (decision?.verdict !== "deny") creations.begin(payload.tool_use_id ?? "", effects, Date.now());
-    if (!decision) return undefined;
-    services.later(() => logDecisions(services.store, objections, call, context));
-    return { decision };
+    const { effects, objections, faults } = await judge(callOf(payload), context);
+    for (const fault of faults) log(this.services.home, fault);
+    if (objections[0]?.verdict !== "deny") creations.begin(payload.tool_use_id ?? "", effects, Date.now());
+    return this.answer(event, objections, context);
   }
 
-  private async after({ payload }: HookEvent): Promise<undefined> {
+  private async after(event: HookEvent, worktree: Worktree | undefined): Promise<undefined> {
+    const { payload } = event, call = callOf(payload);
     const { session_id: session, tool_use_id: id = "", duration_ms } = payload as Payload & { duration_ms?: number };
     const addition = (await this.creations.of(session)).end(id, Date.now(), duration_ms);
     if (addition) this.services.later(() => this.creations.save(session, addition));
+    if (mayBrowse(call)) await rememberOrigins(call, this.contextOf(event, worktree));
+  }
+
+  private onConfigChange(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
+    const context = this.contextOf(event, worktree);
+    return Promise.resolve(this.answer(event, this.settings.objectionsTo(event.payload.file_path, context), context));
   }
 }
 
 /** The same guards for when there is no daemon, and perhaps no usable state folder. */
 export async function guardWithoutDaemon(home: string, event: HookEvent): Promise<Reply | undefined> {
-  const { payload, client } = event;
-  if (payload.hook_event_name !== "PreToolUse") return undefined;
+  const { payload, client } = event, { hook_event_name: name, file_path: file } = payload;
+  if (name !== "PreToolUse" && name !== "ConfigChange") return undefined;
   const worktree = findWorktree(payload.cwd), grants = new Grants();
   const { config } = new Configs(home, grants).for(worktree?.root ?? client.projectDir);
-  const context = guardContext(event, { home, worktree, config, grants, creations: new Creations() });
-  const decision = verdictOf((await judge(callOf(payload), context)).objections);
-  return decision && { decision };
+  const context = guardContext(event, { home, worktree, config, grants });
+  if (name === "ConfigChange") return replyTo(payload, new SettingsWatch().objectionsTo(file, context));
+  return replyTo(payload, (await judge(callOf(payload), context)).objections);
 }

@@ -30,12 +30,25 @@ export interface GuardContext extends Surroundings {
   readonly sessionId: string;
   /** Set when a subagent makes the call. `tools` is all that one of Assay's own agents may call. */
   readonly agent?: { readonly id: string; readonly type: string; readonly tools?: ReadonlySet<string> };
+  /** A chain is open in `worktree`. */
+  readonly chainOpen: boolean;
   /** A chain is open and nobody is there to answer a question. */
   readonly unattended: boolean;
   /** Nothing will be run, so a guard must leave no trace. */
   readonly dryRun: boolean;
   /** Whether this session brought `path`, or a folder above it, into being. */
   createdBySession(path: string): boolean;
+  /** The latest chain of a worktree's branch. This reads the whole tree, so ask only about a suspect call. */
+  chainAt(worktree: Worktree): Promise<ChainStanding | undefined>;
+}
+
+export interface ChainStanding {
+  readonly title: string;
+  readonly state: string;
+  /** When it ended, if it has. */
+  readonly endedAt?: number;
+  /** Where the approved plan allows pushes. */
+  readonly delivery?: { readonly remote: string; readonly branch: string };
 }
 
 /** Guards never allow: no verdict leaves the call to the user's own permissions. */

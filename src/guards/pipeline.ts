@@ -1,12 +1,32 @@
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../secrets/redact.ts";
+import { browserGuard } from "./browser/guard.ts";
+import { deliveryGuard } from "./delivery/guard.ts";
 import { effectsOf } from "./effects/effects-of.ts";
 import type { Effects } from "./effects/effects.ts";
 import type { Guard, GuardContext, ToolCall, Verdict } from "./guard.ts";
+import { mcpEffects } from "./mcp-effects.ts";
+import { ownStateGuard } from "./own-state/guard.ts";
+import { secretsGuard } from "./secrets/guard.ts";
+import { siblingCheckoutGuard } from "./sibling-checkout/guard.ts";
+import { skippedChecksGuard } from "./skipped-checks/guard.ts";
+import { subagentsGuard } from "./subagents/guard.ts";
+import { rolesGuard } from "./subagents/roles.ts";
+import { teamRulesGuard } from "./team-rules/guard.ts";
 
 /** In the order that they are asked. Lost work comes last, so that a denied call takes no snapshot. */
-export const GUARDS: readonly Guard[] = [];
+export const GUARDS: readonly Guard[] = [
+  rolesGuard,
+  ownStateGuard,
+  subagentsGuard,
+  browserGuard,
+  skippedChecksGuard,
+  siblingCheckoutGuard,
+  teamRulesGuard,
+  secretsGuard,
+  deliveryGuard,
+];
 
 export interface Objection extends Verdict {
   readonly guard: string;
@@ -38,7 +58,7 @@ export async function judge(call: ToolCall, context: GuardContext, guards = GUAR
 
   let effects = NO_EFFECTS;
   try {
-    effects = effectsOf(call, context);
+    effects = call.tool.startsWith("mcp__") ? mcpEffects(call, context) : effectsOf(call, context);
     if (effects.unreadable) unchecked("unreadable", `the command cannot be parsed (${effects.unreadable})`);
   } catch (error) {
     failed("unreadable", error);

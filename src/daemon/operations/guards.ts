@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { count, oneLine } from "../../core/text.ts";
+import { findWorktree } from "../../git/worktree.ts";
 import type { Effects } from "../../guards/effects/effects.ts";
 import { type Decision, listDecisions, MAX_DECISIONS } from "../../guards/history/decisions.ts";
 import { verdictOf } from "../../guards/pipeline.ts";
@@ -50,4 +51,25 @@ const log = operation({
   },
 });
 
-export const GUARD_OPERATIONS: Operation[] = [explain, log];
+const switching = (name: "on" | "off") =>
+  operation({
+    name,
+    input: z.object({ guard: z.string().optional(), reason: z.string().max(1000).default("") }),
+    callers: ["person"],
+    async run({ guard, reason }, { services, cwd }) {
+      const on = name === "on", meant = await services.guarding.switches.turn(on, guard, reason);
+      const { config } = services.configs.for(findWorktree(cwd)?.root);
+      const guards = meant.map(({ name }) => name);
+      const overridden = meant.filter(({ key }) => config[key] !== on).map(({ name }) => name);
+      const text = [
+        `Switched ${name}: ${guards.join(", ")}.${on ? "" : ` \`assay on${guard ? ` ${guards[0]}` : ""}\` undoes it.`}`,
+        ...on || guard
+          ? []
+          : ["The own-state, browser and reviewer guards stay on; `assay uninstall` removes them too."],
+        ...overridden.map((name) => `This project's .assay/config.json keeps ${name} ${on ? "off" : "on"} here.`),
+      ].join("\n");
+      return { data: { on, guards, overridden }, text };
+    },
+  });
+
+export const GUARD_OPERATIONS: Operation[] = [explain, log, switching("off"), switching("on")];

@@ -19,8 +19,8 @@ export interface GuardTables {
   written_paths: { session: string; path: string; created: number; at: number };
   /** When a session's shell commands were running. */
   shell_spans: { session: string; started_at: number; ended_at: number };
-  /** The guards that the person's config has switched off, as far as the ledger has been told. */
-  guards_off: { key: string };
+  /** Each guard's switch in the person's config, as the ledger last heard of it. */
+  guard_switches: { key: string; is_on: number };
 }
 
 const STATEMENTS = [
@@ -32,7 +32,7 @@ const STATEMENTS = [
     PRIMARY KEY (session, path))`,
   `CREATE TABLE shell_spans (session TEXT NOT NULL, started_at INTEGER NOT NULL, ended_at INTEGER NOT NULL)`,
   `CREATE INDEX shell_spans_by_session ON shell_spans (session)`,
-  `CREATE TABLE guards_off (key TEXT PRIMARY KEY)`,
+  `CREATE TABLE guard_switches (key TEXT PRIMARY KEY, is_on INTEGER NOT NULL)`,
 ];
 
 export const guardMigration: Migration = {

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { type Invocation, textsOf, type Word } from "../effects/effects.ts";
+import { entryAt, locate } from "../effects/paths.ts";
+import type { GuardContext } from "../guard.ts";
+
+const EXECUTABLE = /^assay(\.js|-bin)?(@[\w.^~-]+)?$/;
+const RUNTIMES = /^(deno|node|bun|sh|bash|dash|zsh)$/;
+/** Assay's bundle is far larger, and a project's own script of that name is not. */
+const SMALLEST_BUILD = 200_000;
+
+/** What the model may run: each command, with a test of the words after it. All else is a person's. */
+const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolean>([
+  ...["status", "receipt", "scan", "explain", "log", "ledger", "help", "version"].map((name) =>
+    [name, () => true] as const
+  ),
+  ["verify", (_, flags) => !flags.includes("--run")],
+  ["config", ([subcommand]) => !subcommand],
+  ["undo", ([subcommand = "list"], flags) => subcommand === "list" && flags.every((flag) => flag === "--json")],
+  ["trail", ([subcommand = "list"]) => /^(list|show|search|lineage|handoff|file|help)$/.test(subcommand)],
+]);
+
+function isSomeoneElses({ text }: Word, cwd: string | undefined): boolean {
+  const path = locate(text, cwd), size = path && !path.includes("/node_modules/") && entryAt(path)?.size;
+  return typeof size === "number" && size < SMALLEST_BUILD;
+}
+
+/** The arguments given to Assay, if that is what this runs. */
+export function assayArguments(invocation: Invocation, { worktree }: GuardContext): readonly Word[] | undefined {
+  const { program, command, args, cwd } = invocation;
+  if (EXECUTABLE.test(program)) return command.text.includes("/") && isSomeoneElses(command, cwd) ? undefined : args;
+  if (/^(yarn|pnpm)$/.test(program) && args[0]?.text === "assay") {
+    return existsSync(`${worktree?.root ?? cwd}/node_modules/.bin/assay`) ? args.slice(1) : undefined;
+  }
+  if (!RUNTIMES.test(program)) return undefined;
+  const at = args.findIndex(({ text }) => text[0] !== "-" && text !== "run" && text !== "x"), script = args[at];
+  if (!script || !EXECUTABLE.test(basename(script.text.replace(/^npm:/, "")))) return undefined;
+  return isSomeoneElses(script, cwd) ? undefined : args.slice(at + 1);
+}
+
+function isHarmless(args: readonly Word[]): boolean {
+  const words = textsOf(args), help = words.findIndex((word) => word === "--help" || word === "-h");
+  // After another option, --help could be that option's value. The daemon's entry points read no options at all.
+  const asksForHelp = help >= 0 && !words.slice(0, help).some((word) => /^(-|(daemon|hook|mcp)$)/.test(word));
+  const flags = words.filter((word) => word[0] === "-"), [name, ...operands] = words.filter((word) => word[0] !== "-");
+  return asksForHelp || name === undefined || (HARMLESS.get(name)?.(operands, flags) ?? false);
+}
+
+/** The command as a person would type it, if it is theirs to run. `args` are those given to Assay. */
+export function personsCommand(invocation: Invocation, args: readonly Word[] | undefined): string | undefined {
+  const { program } = invocation;
+  if (program === "pkill" || program === "killall") {
+    const aimed = invocation.args.some(({ text }) => /^(.*\/)?assay$|assay\W{1,3}(daemon|mcp)/.test(text));
+    return aimed ? "assay stop" : undefined;
+  }
+  return args && !isHarmless(args) ? ["assay", ...textsOf(args)].join(" ") : undefined;
+}

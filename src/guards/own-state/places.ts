@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { isWithin } from "../../core/paths.ts";
+import { type FileEffect, type GitCall, type Invocation, textsOf } from "../effects/effects.ts";
+import { realPath } from "../effects/paths.ts";
+import { reaches } from "../effects/selection.ts";
+import type { GuardContext } from "../guard.ts";
+import { namedPaths } from "../named-paths.ts";
+
+const PROJECT_CONFIG = ".assay/config.json";
+/** The shell's own value of these is not known here, but what they stand for is. */
+const BY_VARIABLE = /^\$\{?(ASSAY_HOME|CLAUDE_PLUGIN_ROOT)\b/;
+
+/** The state folder, the installed plugin and the client's copy of it. */
+export function privateFolders({ assayHome, pluginRoot, claudeConfigDir }: GuardContext): string[] {
+  return [assayHome, `${claudeConfigDir}/plugins/cache/assay`, ...pluginRoot ? [pluginRoot] : []];
+}
+
+/** A search that merely passes over a private folder is fine. Deleting a folder above it is not. */
+export function entersPrivate(file: FileEffect, folder: string): boolean {
+  if (isWithin(file.path, folder)) return true;
+  if (file.action === "read") {
+    return file.bulk === true && /\.assay/.test(file.operand) && reaches(file, `${folder}/config.json`);
+  }
+  return file.action === "delete" && reaches(file, folder);
+}
+
+/** The private path that a program is pointed at or started in, whatever it does there. */
+export function namesPrivate(invocation: Invocation, folders: readonly string[]): string | undefined {
+  const { program, cwd, args } = invocation;
+  if (program === "cd" || program === "echo" || program === "printf") return undefined;
+  const variable = args.find(({ text, known }) => !known && BY_VARIABLE.test(text))?.text;
+  const paths = [cwd ?? "/", ...namedPaths(invocation)];
+  return variable ?? paths.find((path) => folders.some((folder) => isWithin(path, folder)));
+}
+
+/** Only the file at the top of a project is a config layer: one in a test's fixtures is not. */
+function isLayer(path: string, { projectDir }: GuardContext): boolean {
+  const root = dirname(dirname(path));
+  return path.toLowerCase().endsWith(`/${PROJECT_CONFIG}`) && (root === projectDir || existsSync(`${root}/.git`));
+}
+
+/** The config layer that an effect would change. Deleting a whole project is a matter of lost work. */
+export function changedConfig(file: FileEffect, context: GuardContext): string | undefined {
+  const { action, path, operand, source } = file;
+  if (action === "read") return undefined;
+  if (isLayer(path, context)) return path;
+  const own = `${context.worktree?.root ?? context.projectDir}/${PROJECT_CONFIG}`;
+  if (path.endsWith(".json") && !file.bulk) {
+    // Either layer may be a link into a folder of dotfiles.
+    return [own, `${context.assayHome}/config.json`].find((layer) => existsSync(layer) && realPath(layer) === path);
+  }
+  if (!/\.assay/.test(path + operand) && !(file.bulk && action === "edit")) return undefined;
+  const layer = path.endsWith("/.assay") ? `${path}/config.json` : own;
+  const arrives = action === "write" && source !== undefined && existsSync(`${source}/config.json`);
+  const changes = arrives || action !== "create" && action !== "write" && existsSync(layer);
+  return changes && isLayer(layer, context) && reaches(file, layer) ? layer : undefined;
+}
+
+/** Git can remove the project's config or put another version in its place. Adding and committing it are fine. */
+export function configChangedByGit({ subcommand, args, cwd }: GitCall, context: GuardContext): string | undefined {
+  if (!cwd || !/^(rm|mv|checkout|restore)$/.test(subcommand)) return undefined;
+  const words = textsOf(args);
+  if (words.some((word) => /^--(cached|staged)$/.test(word)) && !words.includes("--worktree")) return undefined;
+  return words.map((word) => resolve(cwd, word).replace(/\/\.assay$/, `/${PROJECT_CONFIG}`))
+    .find((path) => isLayer(path, context) && existsSync(path));
+}
