@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { digest } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Grants } from "../store/grants.ts";
@@ -71,8 +71,8 @@ function combined(own: Config, values: Partial<Config>): Partial<Config> {
 
 function stampOf(file: string): string {
   try {
-    const stat = statSync(file, { throwIfNoEntry: false });
-    return stat ? `${stat.ino} ${stat.size} ${stat.ctimeMs}` : "";
+    const stat = existsSync(file) && statSync(file);
+    return stat ? `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}` : "";
   } catch {
     return "";
   }

@@ -12,7 +12,7 @@ export const FILE_CLOCK_TICK_MS = 10;
 
 export interface UntrackedFile {
   path: string;
-  /** The inode's change time, which no program can set back. */
+  /** When it was last written, made or moved here. */
   changedAt: number;
 }
 
@@ -24,6 +24,9 @@ export interface Status {
   readonly stats: ReadonlyMap<string, Stats>;
   readonly index: Stats | undefined;
 }
+
+/** No program can set ctime back, but Deno reports it in whole seconds; the other two are exact. */
+const changedAt = ({ ctimeMs, mtimeMs, birthtimeMs }: Stats): number => Math.max(ctimeMs, mtimeMs, birthtimeMs);
 
 export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
   const index = lstatSync(`${gitDir}/index`, { throwIfNoEntry: false });
@@ -37,7 +40,7 @@ export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
     const stat = code[1] === "D" && code !== "UD" ? undefined : lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
     if (stat) stats.set(path, stat);
     if (code !== "??") (stat ? modified : deleted).push(path);
-    else if (stat) untracked.push({ path, changedAt: stat.ctimeMs });
+    else if (stat) untracked.push({ path, changedAt: changedAt(stat) });
   }
   return { untracked, modified, deleted, stats, index };
 }
@@ -51,11 +54,11 @@ export class TreeWriter {
     checkSize(status, included);
     const present = [...status.modified, ...included];
     const stats = [status.index, ...present.map((path) => status.stats.get(path))];
-    const stamps = stats.map((stat) => stat && [stat.ino, stat.size, stat.ctimeMs]);
+    const stamps = stats.map((stat) => stat && [stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs]);
     const fingerprint = JSON.stringify([worktree.root, present, status.deleted, stamps]);
     if (this.last?.fingerprint === fingerprint) return this.last.tree;
     // A file this fresh could change again without getting a new time.
-    const settled = stats.every((stat) => !stat || stat.ctimeMs < Date.now() - FILE_CLOCK_TICK_MS);
+    const settled = stats.every((stat) => !stat || changedAt(stat) < Date.now() - FILE_CLOCK_TICK_MS);
     const tree = await withScratchIndex(worktree, async (env) => {
       const update = (options: string[], paths: readonly string[]) =>
         paths.length > 0 &&

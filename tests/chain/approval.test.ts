@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { approvalText, commandsOf, showCommand } from "../../src/chain/plan.ts";
 import { openChain, QUICK, session } from "../support/chain.ts";
 import { sandbox } from "../support/sandbox.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { assess, commandsDigest } from "../../src/chain/flow.ts";
 import { requirementsOf } from "../../src/chain/plan.ts";
 import { ChainRecord } from "../../src/chain/record.ts";

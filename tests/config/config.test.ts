@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { SETTINGS } from "../../src/config/config.ts";
 import { parseLayer } from "../../src/config/layer.ts";
 import { sandbox } from "../support/sandbox.ts";
