@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises";
 import { PRESET_LEAD } from "./rules/preset-lead.ts";
 import { Search } from "./search.ts";
+import { giveWay } from "./turns.ts";
 
 export interface Secret {
   readonly rule: string;
@@ -11,16 +11,6 @@ export interface Secret {
 
 /** The most text that is searched in one step. Even the worst takes only a few milliseconds. */
 const STRETCH = 16 * 1024;
-const TURN_MS = 3;
-
-let turnStarted = 0;
-
-/** Lets other sessions' calls through when this work has had its turn. */
-async function giveWay(): Promise<void> {
-  if (performance.now() - turnStarted < TURN_MS) return;
-  await setImmediate();
-  turnStarted = performance.now();
-}
 
 /** True only if `text` is short and holds no credential. This is the check that an ordinary call pays for. */
 export function isPlainlyClean(text: string): boolean {

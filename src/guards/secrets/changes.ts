@@ -2,7 +2,7 @@
 import { Refusal } from "../../core/errors.ts";
 import { gitFields } from "../../git/run.ts";
 import { detectSecrets, type Secret } from "../../secrets/detect.ts";
-import { type Leak, leakOf, newSince } from "../../secrets/leak.ts";
+import { type Leak, leaksOf, newSince } from "../../secrets/leak.ts";
 import { blobTexts, type Repository } from "./blobs.ts";
 
 const RAW = ["--raw", "-z", "--no-abbrev", "--find-renames", "--no-relative", "--no-color"];
@@ -39,16 +39,16 @@ async function leaksIn(repository: Repository, changes: readonly Change[]): Prom
   }
   const suspect = changes.filter(({ blob }) => secretsOf.has(blob));
   const versions = new Map(await Array.fromAsync(blobTexts(repository, suspect.flatMap(({ earlier }) => earlier))));
-  const leaks: Leak[] = [];
+  const leaks: Leak[][] = [];
   for (const { path, blob, earlier, commit } of suspect) {
     const added = await newSince(earlier.map((name) => versions.get(name) ?? ""), secretsOf.get(blob)!);
-    for (const secret of added) leaks.push({ ...leakOf(path, secret), commit });
+    leaks.push(await leaksOf(path, added, { commit }));
   }
-  return leaks;
+  return leaks.flat();
 }
 
 export async function messageLeaks(message: string, commit?: string): Promise<Leak[]> {
-  return (await detectSecrets(message)).map((secret) => ({ ...leakOf("commit message", secret), commit }));
+  return await leaksOf("commit message", await detectSecrets(message), { commit });
 }
 
 /** The credentials that the index adds to `base`, which is HEAD unless given. */

@@ -6,7 +6,7 @@ import { gitFields, gitLine } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { detectSecrets } from "../../secrets/detect.ts";
 import { readText } from "../../secrets/file-text.ts";
-import { type Leak, leakOf } from "../../secrets/leak.ts";
+import { type Leak, leaksOf } from "../../secrets/leak.ts";
 import { redact } from "../../secrets/redact.ts";
 import { stagedLeaks } from "./changes.ts";
 
@@ -56,9 +56,10 @@ class TreeScan {
     if (text === undefined) return;
     read.files++;
     read.bytes += size;
-    for (const secret of await detectSecrets(text)) {
-      leaks.push({ ...leakOf(root ? relative(root, path) : path, secret), path: this.shown(path) });
-    }
+    const secrets = await detectSecrets(text);
+    if (secrets.length === 0) return;
+    const found = await leaksOf(root ? relative(root, path) : path, secrets, { path: this.shown(path) });
+    for (const leak of found) leaks.push(leak);
   }
 
   private shown(path: string): string {

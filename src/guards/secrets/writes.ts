@@ -4,7 +4,7 @@ import { gitFields, gitLine } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { detectSecrets } from "../../secrets/detect.ts";
 import { textAt } from "../../secrets/file-text.ts";
-import { type Leak, leakOf, newSince } from "../../secrets/leak.ts";
+import { type Leak, leaksOf, newSince } from "../../secrets/leak.ts";
 import type { Effects, FileEffect } from "../effects/effects.ts";
 import { addedText, copiedText } from "./arriving.ts";
 import { withComingIgnores } from "./ignores.ts";
@@ -43,5 +43,5 @@ export async function writtenLeaks(effect: FileEffect, effects: Effects, home: s
   if (secrets.length === 0 || path !== root && !await isExposed(path, root, effects, home)) return [];
   const name = bulk ? effect.operand : relative(root, path);
   // Only the lines of a whole new content are the file's own.
-  return secrets.map((secret) => ({ ...leakOf(name, secret), ...effect.action !== "write" && { line: undefined } }));
+  return await leaksOf(name, secrets, effect.action === "write" ? {} : { line: undefined });
 }

@@ -20,7 +20,7 @@ const JOINTS = [
 const JOINT = String.raw`(?:${QUOTE})?[\])*]{0,2}[ \t]{0,40}(?![ \t])(?<joint>${JOINTS})\*{0,2}[ \t]{0,40}`;
 const QUOTED = String.raw`(?:\r?\n[ \t]{1,40})?[br]?(?<quote>${QUOTE})(?!\w{2,12}://)` +
   String.raw`(?<quoted>[^\s"'\x60\\]{10,512})(?=\k<quote>)`;
-const BARE = String.raw`(?!\w{2,12}://)(?<bare>[^\s"'\x60\\,;&<>(){}[\]|]{10,512})(?<code>[([{>])?`;
+const BARE = String.raw`(?!\w{2,12}://)(?<bare>[^\s"'\x60\\,;&<>(){}[\]|]{10,512})(?<!\.)(?<code>[([{>])?`;
 
 /** A key is a credential only if its name says what it opens. */
 const OPENS_SOMETHING = new RegExp(
@@ -44,8 +44,8 @@ const NOT_A_CREDENTIAL = new RegExp([
   // Paths, file names, members and constants
   String.raw`^[.~]{0,2}/[a-z._-]{2,}/|\.[a-z]{2,5}$|^[A-Za-z_$][\w$]{0,24}(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]{0,24})+$`,
   String.raw`^[A-Z\d]+(?:_[A-Z\d]+)+$`,
-  // Options, dates and text outside ASCII
-  String.raw`^--[a-z]|^\d{4}-\d\d-\d\d|[^!-~]|%[C-E][\dA-F]%[89AB]`,
+  // Options, versions, dates and text outside ASCII
+  String.raw`^--[a-z]|^[~^v]?\d+\.\d+\.\d|^\d{4}-\d\d-\d\d|[^!-~]|%[C-E][\dA-F]%[89AB]`,
 ].join("|"));
 
 /** `before` is the text in front of the noun. */
