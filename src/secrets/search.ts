@@ -4,10 +4,10 @@ import { KEY_RULES } from "./rules/keys.ts";
 import { PRESET_LEAD } from "./rules/preset-lead.ts";
 import { PROVIDER_RULES } from "./rules/providers.ts";
 import type { Finding, Rule } from "./rules/rule.ts";
-import { URL_RULE } from "./rules/url.ts";
+import { LOGIN_OPTION_RULE, URL_RULE } from "./rules/url.ts";
 
 /** Where findings overlap, the earlier rule names them. */
-const RULES = [...PROVIDER_RULES, ...KEY_RULES, URL_RULE, ASSIGNMENT_RULE, PRESET_LEAD];
+const RULES = [...PROVIDER_RULES, ...KEY_RULES, URL_RULE, LOGIN_OPTION_RULE, ASSIGNMENT_RULE, PRESET_LEAD];
 const RANK = new Map(RULES.map(({ id }, rank) => [id, rank]));
 
 /** A word also begins after an escape: `\n` in JSON, `%3D` in a URL, a terminal colour. */

@@ -1,5 +1,6 @@
 import { Refusal } from "../../core/errors.ts";
-import { git, gitBytes } from "../../git/run.ts";
+import { readBlobBytes } from "../../git/blobs.ts";
+import { git } from "../../git/run.ts";
 import { MAX_FILE_BYTES, textOf } from "../../secrets/file-text.ts";
 
 /** A folder to run git in, and the variables that point it at an index. */
@@ -17,12 +18,10 @@ interface Blob {
   readonly size: number;
 }
 
-const asLines = (items: readonly string[]): string => items.map((item) => `${item}\n`).join("");
-
 async function findBlobs({ cwd, env }: Repository, wanted: readonly string[]): Promise<Blob[]> {
   const names = [...new Set(wanted)].filter((name) => !name.includes("\n"));
   if (names.length === 0) return [];
-  const answers = (await git(cwd, ["cat-file", "--batch-check"], { env, input: asLines(names) })).split("\n");
+  const answers = (await git(cwd, ["cat-file", "--batch-check"], { env, input: `${names.join("\n")}\n` })).split("\n");
   return names.flatMap((name, at) => {
     const [id, type, size] = answers[at].split(" ");
     return type === "blob" && Number(size) <= MAX_FILE_BYTES ? [{ name, id, size: Number(size) }] : [];
@@ -39,12 +38,10 @@ export async function* blobTexts(repository: Repository, names: readonly string[
     let taken = 0;
     for (let bytes = 0; taken < blobs.length && bytes < BATCH_BYTES; taken++) bytes += blobs[taken].size;
     const batch = blobs.splice(0, taken);
-    const output = await gitBytes(cwd, ["cat-file", "--batch"], { env, input: asLines(batch.map(({ id }) => id)) });
-    let position = 0;
-    for (const { name, size } of batch) {
-      const start = output.indexOf(0x0a, position) + 1, text = textOf(output.subarray(start, start + size));
-      position = start + size + 1;
-      if (text) yield [name, text];
+    const contents = await readBlobBytes(cwd, batch.map(({ id }) => id), env);
+    for (const [at, bytes] of contents.entries()) {
+      const text = bytes && textOf(bytes);
+      if (text) yield [batch[at].name, text];
     }
   }
 }

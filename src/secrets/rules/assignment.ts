@@ -22,7 +22,7 @@ const QUOTED = String.raw`(?:\r?\n[ \t]{1,40})?[br]?(?<quote>${QUOTE})(?!\w{2,12
   String.raw`(?<quoted>[^\s"'\x60\\]{10,512})(?=\k<quote>)`;
 const BARE = String.raw`(?!\w{2,12}://)(?<bare>[^\s"'\x60\\,;&<>(){}[\]|]{10,512})(?<!\.)(?<code>[([{>])?`;
 
-/** A key is a credential only if its name says what it opens. */
+/** A key is a credential if its name says what it opens. Other keys need the look of an API key. */
 const OPENS_SOMETHING = new RegExp(
   "(?:api|access|secret|priv|private|auth|app|application|client|master|signing|encryption|licen[sc]e|account|" +
     "subscription|service|admin|role|hmac|jwt|session|deploy|write)[_. -]?$",
@@ -49,13 +49,14 @@ const NOT_A_CREDENTIAL = new RegExp([
 ].join("|"));
 
 /** `before` is the text in front of the noun. */
-function isCredentialName(before: string, noun: string, joint: string): boolean {
+function isCredentialName(before: string, noun: string, joint: string, value: string): boolean {
   const qualifier = before.match(/(?:[A-Za-z]+ |[\w.-]*)$/)![0];
   if (HARMLESS.test(qualifier)) return false;
   if (/^(?:bearer|basic)$/i.test(noun)) return joint === "" || /^bearer$/i.test(noun);
   // A space assigns only in an option, a header, a Dockerfile or a .netrc.
   if (joint === "" && noun !== "password" && !/(?:\s--[\w-]*|\bENV \w*|Authorization\W+)$/.test(before)) return false;
-  return !/^key$/i.test(noun) || OPENS_SOMETHING.test(qualifier) || noun === "KEY" && /^[A-Z\d_]+_$/.test(qualifier);
+  if (!/^key$/i.test(noun) || OPENS_SOMETHING.test(qualifier)) return true;
+  return noun === "KEY" && /^[A-Z\d_]+_$/.test(qualifier) || /^[A-Za-z\d]{32,64}$/.test(value) && variety(value) === 3;
 }
 
 function isCredential(value: string, noun: string): boolean {
@@ -81,7 +82,7 @@ export const ASSIGNMENT_RULE: Rule = {
   measure({ input, index, groups }) {
     const { noun, joint, quoted, bare, code } = groups!, value = quoted ?? bare;
     const real = !code && isCredential(value, noun) &&
-      isCredentialName(input.slice(Math.max(0, index - 40), index), noun, joint);
+      isCredentialName(input.slice(Math.max(0, index - 40), index), noun, joint, value);
     return real ? value.length : undefined;
   },
 };

@@ -23,6 +23,8 @@ export const FORMATS: readonly Format[] = [
   ["firebase-messaging-key", ":APA91b", /[\w-]{100,}/, "AAAA<w7>:APA91b<w134>", /[\w-]{11}/],
   ["azure-storage-key", "AccountKey=", /[A-Za-z\d+/]{40,}=*/, "AccountKey=<b86>=="],
   ["azure-shared-access-key", "SharedAccessKey=", /[A-Za-z\d+/]{40,}=*/, "SharedAccessKey=<b43>="],
+  ["azure-sas-signature", "sig=", /(?<=\bs[evp]=[\w%:&;=.-]{1,200})[A-Za-z\d%+/]{43,70}(?:(?<=%3[Dd])|=)/,
+    "?sv=2022-11-02&sp=r&sig=<a43>%3D"],
   ["azure-client-secret", "7Q~ 8Q~", /[\w~.-]{31,34}/, "<a3>8Q~<w34>", /[\w~.-]{3}/],
   ["azure-service-key", "JQQJ99", /[A-Za-z\d]{26}/, "<a52>JQQJ99<a26>", /[A-Za-z\d]{52}/],
   ["digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", /[\da-f]{64}/, "dop_v1_<h64>"],

@@ -8,12 +8,16 @@ const PERHAPS_MADE_UP = /^[^.]*$|(?:^|\.)(?:example|test|invalid|local|host|host
 const STOCK_PASSWORD =
   /p[a@4][s$5]{2}|word|pwd|s[e3]cr[e3]t|token|^(?:admin|root|test|user|guest|hunter|abc|qwerty)?\d*!?$/i;
 
+function isStrong(password: string): boolean {
+  return password.length >= 12 && variety(password) >= 2 && !isTemplate(password) && looksGenerated(password);
+}
+
 function isRealPassword(password: string, host: string): boolean {
   if (LOOPBACK.test(host) || isTemplate(password) || namesItselfAStandIn(password)) return false;
+  if (isStrong(password)) return true;
   const kinds = variety(password);
-  if (password.length >= 12 && kinds >= 2 && looksGenerated(password)) return true;
   if (PERHAPS_MADE_UP.test(host) || isTemplate(host)) return password.length >= 10 && kinds === 4;
-  return password.length >= 8 && kinds >= 2 && /[^A-Za-z_-]/.test(password) &&
+  return password.length >= 8 && kinds >= 2 && (/[^A-Za-z_-]/.test(password) || looksGenerated(password)) &&
     (kinds === 4 || !STOCK_PASSWORD.test(password));
 }
 
@@ -26,4 +30,13 @@ export const URL_RULE: Rule = {
     const { password, host } = groups!;
     return isRealPassword(unescape(password), host) ? password.length : undefined;
   },
+};
+
+/** `curl -u name:password` */
+export const LOGIN_OPTION_RULE: Rule = {
+  id: "login-option",
+  anchors: ["-u ", "--user "],
+  wordStart: true,
+  pattern: /(?:-u|--user) ["']?[\w@.-]{1,100}:(?<password>[^\s"'`\\]{16,200})/y,
+  measure: ({ groups }) => isStrong(groups!.password) ? groups!.password.length : undefined,
 };
