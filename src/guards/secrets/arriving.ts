@@ -5,6 +5,7 @@ import { type Effects, type FileEffect, type Invocation, textsOf } from "../effe
 import { parseOptions } from "../effects/options.ts";
 
 const CONTEXT = 200;
+const GREP = /^(?:[ef]?grep|rg)$/;
 
 /** An edit may bring only a value, while the name or header that marks it as a credential is already in the file. */
 export function addedText({ path, added = "", removed }: FileEffect): string {
@@ -28,15 +29,22 @@ function afterGrep(text: string, { args }: Invocation): string {
 }
 
 /**
- * What arrives from the file that `effect` copies. Editing the copy afterwards is how `.env.example` is
- * made from `.env`; the result cannot be known, and is left to the check at commit.
+ * What arrives from each file that `effect` copies. Editing the copy afterwards is how `.env.example` is made from
+ * `.env`; the result cannot be known, and is left to the check at commit.
  */
-export function copiedText(effect: FileEffect, { files, invocations }: Effects): string {
+export function copiedTexts(effect: FileEffect, { files, invocations }: Effects): { source: string; text: string }[] {
   const { source, path, invocation } = effect;
-  if (!source || source === path) return "";
-  if (files.slice(files.indexOf(effect) + 1).some((later) => later.path === path && later.action === "edit")) return "";
-  const last = invocations.indexOf(invocation!);
-  const reader = files.findLast((read) => read.path === source && invocations.indexOf(read.invocation!) <= last);
-  const pipeline = reader ? invocations.slice(invocations.indexOf(reader.invocation!), last + 1) : [];
-  return pipeline.filter(({ program }) => /^(?:[ef]?grep|rg)$/.test(program)).reduce(afterGrep, textAt(source));
+  const isEdited = files.slice(files.indexOf(effect) + 1).some((later) =>
+    later.path === path && later.action === "edit"
+  );
+  if (!source || isEdited) return [];
+  const upToWriter = invocations.slice(0, invocations.indexOf(invocation!) + 1);
+  const reader = files.findLast((read) => read.path === source && upToWriter.includes(read.invocation!))?.invocation;
+  const greps = reader ? upToWriter.slice(upToWriter.indexOf(reader)).filter(({ program }) => GREP.test(program)) : [];
+  // An effect names only the first of the files that `cat` joins.
+  const joined = reader?.program === "cat"
+    ? files.filter((read) => read.invocation === reader && read.action === "read")
+    : [];
+  return [...new Set([source, ...joined.map((read) => read.path)])].filter((source) => source !== path)
+    .map((source) => ({ source, text: greps.reduce(afterGrep, textAt(source)) }));
 }

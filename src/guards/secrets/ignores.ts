@@ -1,8 +1,13 @@
 import { dirname, join } from "node:path";
 import { isWithin } from "../../core/paths.ts";
-import { gitLine } from "../../git/run.ts";
+import { gitFields, gitLine } from "../../git/run.ts";
 import { textAt } from "../../secrets/file-text.ts";
 import type { FileEffect } from "../effects/effects.ts";
+
+/** The files below `folder` that are tracked or not ignored. */
+export function trackableFiles(folder: string): Promise<string[]> {
+  return gitFields(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+}
 
 /** Rules of a .gitignore in `folder`, as they would read at the top of the repository. */
 function fromTop(rules: string, folder: string): string {

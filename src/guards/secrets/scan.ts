@@ -2,13 +2,14 @@ import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node
 import { relative, resolve } from "node:path";
 import { messageOf, Refusal, UsageError } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
-import { gitFields, gitLine } from "../../git/run.ts";
+import { gitLine } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { detectSecrets } from "../../secrets/detect.ts";
 import { readText } from "../../secrets/file-text.ts";
 import { type Leak, leaksOf } from "../../secrets/leak.ts";
 import { redact } from "../../secrets/redact.ts";
 import { stagedLeaks } from "./changes.ts";
+import { trackableFiles } from "./ignores.ts";
 
 export interface Scan {
   leaks: Leak[];
@@ -20,7 +21,7 @@ export interface Scan {
 /** The files below `folder` that git could track. Outside a repository, or in an ignored folder, its own entries. */
 async function entriesOf(folder: string, root: string | undefined, isIgnored: boolean): Promise<string[]> {
   if (!root || isIgnored) return readdirSync(folder).filter((name) => name !== ".git").sort();
-  return await gitFields(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  return await trackableFiles(folder);
 }
 
 class TreeScan {

@@ -13,8 +13,9 @@ const ADD = {
   valued: "--chmod --pathspec-from-file",
   flags: "--all --force --update --dry-run --patch --intent-to-add",
 };
-/** Writing an index would otherwise run a hook, and leave a shared index in the repository. */
-const LEAVE_NO_TRACE = ["-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
+/** No hook runs, no shared index is left in the repository, and no time goes into packing what is thrown away. */
+const THROWAWAY = ["hooksPath=/dev/null", "splitIndex=false", "safecrlf=false", "looseCompression=0"]
+  .flatMap((setting) => ["-c", `core.${setting}`]);
 
 function addOptions({ subcommand, args }: GitCall): Options | undefined {
   const options = subcommand === "add" || subcommand === "stage" ? parseOptions(args, ADD) : undefined;
@@ -61,7 +62,7 @@ export async function replay(
   env: Record<string, string>,
 ): Promise<void> {
   try {
-    await git(cwd, [...LEAVE_NO_TRACE, ...options, ...step], { env });
+    await git(cwd, [...THROWAWAY, ...options, ...step], { env });
   } catch (error) {
     if (!(error instanceof GitError && /did not match|ignored by|outside repository/.test(error.message))) throw error;
     // One path that does not exist yet makes git refuse them all.
