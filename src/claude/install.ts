@@ -40,7 +40,13 @@ export async function install(home: string): Promise<Installation> {
   rmSync(command, { force: true });
   symlinkSync(join(plugin, "assay"), command);
 
-  const listing = { name: "assay", owner: { name: "Assay" }, plugins: [{ name: "assay", source: "./assay" }] };
+  const description = "The local copy of Assay's plugin, written by `assay install`";
+  const listing = {
+    name: "assay",
+    description,
+    owner: { name: "Assay" },
+    plugins: [{ name: "assay", source: "./assay" }],
+  };
   mkdirSync(join(market, ".claude-plugin"), { recursive: true });
   writeFileSync(join(market, ".claude-plugin", "marketplace.json"), JSON.stringify(listing, null, 2));
   const registered = await claude(["plugin", "marketplace", "add", market]) &&

@@ -16,8 +16,11 @@ export { assayCall, call, DIE } from "./model.ts";
 const KEY = "made-up-key-for-the-scripted-model";
 export const PATIENCE_MS = 240_000;
 
-/** The client's whole environment, with a settings folder that is past the first-run questions. */
-export function clientEnv(box, modelUrl) {
+/**
+ * The client's whole environment, with a settings folder that is past the first-run questions.
+ * Even `claude plugin` commands call the API, so each use needs a `model` to keep them on loopback.
+ */
+export function clientEnv(box, model) {
   const config = join(box.home, ".claude"), tmp = join(box.home, "tmp");
   mkdirSync(tmp, { recursive: true });
   if (!existsSync(join(config, ".claude.json"))) {
@@ -34,7 +37,7 @@ export function clientEnv(box, modelUrl) {
     CLAUDE_CONFIG_DIR: config,
     CLAUDE_CODE_TMPDIR: tmp,
     ANTHROPIC_API_KEY: KEY,
-    ...modelUrl && { ANTHROPIC_BASE_URL: modelUrl },
+    ANTHROPIC_BASE_URL: model.url,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     DISABLE_AUTOUPDATER: "1",
   };
@@ -59,7 +62,7 @@ export async function session(box, options = {}) {
   ], {
     cwd,
     env: {
-      ...clientEnv(box, model.url),
+      ...clientEnv(box, model),
       CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
       // The client takes this mode from root only in a sandbox.
       ...mode === "bypassPermissions" && { IS_SANDBOX: "1" },
@@ -121,7 +124,7 @@ export async function session(box, options = {}) {
       const timer = setTimeout(() => child.kill("SIGKILL"), 20_000);
       await exited;
       clearTimeout(timer);
-      await model.close();
+      await model[Symbol.asyncDispose]();
     },
   };
 }

@@ -87,7 +87,9 @@ export function serveModel({ reviewer = cleanReview, agent = () => [], onTurn = 
   }
 
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
-    if (new URL(request.url).pathname !== "/v1/messages") return Response.json({ input_tokens: 100 });
+    const { pathname } = new URL(request.url);
+    if (pathname === "/v1/messages/count_tokens") return Response.json({ input_tokens: 100 });
+    if (pathname !== "/v1/messages") return new Response(null, { status: 404 });
     const body = await request.json(), { messages } = body;
     const heard = textOf(messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1));
     const { answer, ...who } = threadOf(body, request.headers.get("x-claude-code-agent-id"), heard);
@@ -106,6 +108,6 @@ export function serveModel({ reviewer = cleanReview, agent = () => [], onTurn = 
     throwFaults() {
       if (faults.length) throw faults[0];
     },
-    close: () => server.shutdown(),
+    [Symbol.asyncDispose]: () => server.shutdown(),
   };
 }
