@@ -1,4 +1,5 @@
 import { Chains } from "../chain/chains.ts";
+import { storeReceipt } from "../chain/receipt/store.ts";
 import { Configs } from "../config/configs.ts";
 import { findWorktree } from "../git/worktree.ts";
 import { ScratchCheckouts } from "../runner/scratch.ts";
@@ -34,6 +35,10 @@ export class Services {
     this.chains = new Chains(store, this.configs, grants);
     this.arrivals = new Arrivals(store);
     this.scratch = new ScratchCheckouts(home);
+    // `assay receipt` tries again, and shows the error.
+    this.chains.onConclusion((chain, standing) =>
+      storeReceipt(chain, standing).then(() => {}, (error) => log(home, error))
+    );
     this.chains.onEnd(({ place }) => {
       const worktree = findWorktree(place.root);
       if (worktree?.root === place.root) this.later(() => this.scratch.discard(worktree));

@@ -1,3 +1,23 @@
-import type { Operation } from "../operation.ts";
+import * as z from "zod";
+import { renderReceipt } from "../../chain/receipt/markdown.ts";
+import { storedReceipt, storeReceipt } from "../../chain/receipt/store.ts";
+import { findWorktree } from "../../git/worktree.ts";
+import { type Operation, operation } from "../operation.ts";
 
-export const RECEIPT_OPERATIONS: Operation[] = [];
+/** The receipt of the worktree's latest chain, in any state; null where there is no chain. */
+const receipt = operation({
+  name: "receipt",
+  input: z.object({}),
+  callers: ["person"],
+  async run(_, { services: { chains }, cwd }) {
+    const worktree = findWorktree(cwd), chain = worktree && await chains.current(worktree);
+    if (!chain) return { data: null, text: "" };
+    const standing = await chains.assess(chain);
+    // Git may have collected the drafts of a chain that is history, so its note is the better source.
+    const stored = chain.ended && await storedReceipt(chain.place.root, standing.situation.tree);
+    const data = stored && stored.chain === chain.id ? stored : await storeReceipt(chain, standing);
+    return { data, text: renderReceipt(data) };
+  },
+});
+
+export const RECEIPT_OPERATIONS: Operation[] = [receipt];

@@ -1,0 +1,64 @@
+import { messageOf, UsageError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { attachNote, defaultRemote, fetchNotes, pushNotes, readNote, writeBlob } from "../../git/notes.ts";
+import { gitLine } from "../../git/run.ts";
+import { redact } from "../../secrets/redact.ts";
+import type { Chain } from "../chain.ts";
+import type { Standing } from "../chains.ts";
+import { buildReceipt } from "./build.ts";
+import { parseReceipt, type Receipt } from "./format.ts";
+
+/** Builds a chain's receipt and, if the chain is proven or waived, makes it the note of its tree. */
+export async function storeReceipt(chain: Chain, standing: Standing): Promise<Receipt> {
+  const receipt = await buildReceipt(chain, standing), { root } = chain.place;
+  const note = `${JSON.stringify(receipt, null, 2)}\n`;
+  if (!["proven", "waived"].includes(receipt.state) || await readNote(root, receipt.tree) === note) return receipt;
+  // As its own note, an excerpt travels with the ref and survives a merge of notes.
+  for (const blob of new Set(receipt.findings.flatMap(({ excerpt }) => excerpt ?? []))) {
+    await attachNote(root, blob, blob);
+  }
+  await attachNote(root, receipt.tree, await writeBlob(root, note));
+  return receipt;
+}
+
+export async function storedReceipt(root: string, tree: string): Promise<Receipt | undefined> {
+  const note = await readNote(root, tree);
+  return note === undefined ? undefined : parseReceipt(note, tree);
+}
+
+export async function resolveCommit(root: string, name: string): Promise<{ commit: string; tree: string }> {
+  const resolve = (spelling: string) =>
+    gitLine(root, ["rev-parse", "--quiet", "--verify", "--end-of-options", spelling], { accept: [1] });
+  const commit = await resolve(`${name}^{commit}`);
+  if (!commit) throw new UsageError(`"${oneLine(name)}" is not a commit of this repository. Fetch it first.`);
+  return { commit, tree: await resolve(`${commit}^{tree}`) };
+}
+
+/** Fetches receipts, and says why if it could not: those that are here already can still be read. */
+export async function fetchReceipts(root: string, remote?: string): Promise<string | undefined> {
+  remote ??= await defaultRemote(root, "fetch");
+  return remote && await fetchNotes(root, remote).then(
+    () => undefined,
+    (error) => `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`,
+  );
+}
+
+/**
+ * To call after a session's own `git push`: if HEAD has a receipt, the receipts follow it to the remote.
+ * Returns what to tell the person when that fails. `env` is the session's, for its credentials.
+ */
+export async function deliverReceipt(
+  root: string,
+  remote?: string,
+  env?: Record<string, string>,
+): Promise<string | undefined> {
+  try {
+    if (await readNote(root, (await resolveCommit(root, "HEAD")).tree) === undefined) return undefined;
+    remote ??= await defaultRemote(root, "push");
+    if (remote) await pushNotes(root, remote, env);
+  } catch (error) {
+    return `Assay could not push the receipt (${
+      oneLine(redact(messageOf(error)), 200)
+    }). Run \`assay receipt --push\`.`;
+  }
+}

@@ -1,0 +1,99 @@
+import { readBlobs } from "./blobs.ts";
+import { git, GitError, gitLine } from "./run.ts";
+
+export const NOTES_REF = "refs/notes/assay";
+
+const PUSH_ATTEMPTS = 3, NETWORK_TIMEOUT_MS = 60_000;
+const NOBODY = { NAME: "Assay", EMAIL: "assay@localhost" };
+
+let latestWrite: Promise<unknown> = Promise.resolve();
+
+/** Runs a `git notes` command that commits. Those take no lock from read to write, so they go one at a time. */
+function changeNotes(root: string, args: string[]): Promise<unknown> {
+  const write = async () => {
+    const known = await gitLine(root, ["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"], {
+      accept: [128],
+    });
+    const identity = ["AUTHOR", "COMMITTER"].flatMap((role) =>
+      Object.entries(NOBODY).map(([field, value]) => [`GIT_${role}_${field}`, value])
+    );
+    await git(root, ["notes", `--ref=${NOTES_REF}`, ...args], { env: known ? {} : Object.fromEntries(identity) });
+  };
+  return latestWrite = latestWrite.then(write, write);
+}
+
+export function writeBlob(root: string, text: string): Promise<string> {
+  return gitLine(root, ["hash-object", "-w", "--stdin"], { input: text });
+}
+
+/** Makes `blob` the note of `object`, byte for byte. */
+export async function attachNote(root: string, object: string, blob: string): Promise<void> {
+  await changeNotes(root, ["add", "--force", "-C", blob, object]);
+}
+
+export async function readNote(root: string, object: string): Promise<string | undefined> {
+  const blob = await gitLine(root, ["notes", `--ref=${NOTES_REF}`, "list", object], { accept: [1] });
+  return blob ? (await readBlobs(root, [blob]))[0] : undefined;
+}
+
+/** The remote of the current branch, else `origin`, else the first there is. */
+export async function defaultRemote(root: string, purpose: "fetch" | "push"): Promise<string | undefined> {
+  const [remotes, branch] = await Promise.all([gitLine(root, ["remote"]), gitLine(root, ["branch", "--show-current"])]);
+  const keys = [
+    ...purpose === "push" ? [`branch.${branch}.pushRemote`, "remote.pushDefault"] : [],
+    `branch.${branch}.remote`,
+  ];
+  const chosen = await Promise.all(keys.map((key) => gitLine(root, ["config", "--get", key], { accept: [1] })));
+  const names = remotes.split("\n").filter(Boolean);
+  return [...chosen, "origin", ...names].find((name) => names.includes(name));
+}
+
+/** Merges a remote's notes into ours. Where both changed the note of one object, ours stays. */
+export async function fetchNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
+  const incoming = `refs/assay/incoming/${crypto.randomUUID()}`;
+  const options = [
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+    "--no-auto-gc",
+    "--refmap=",
+  ];
+  try {
+    await git(root, ["fetch", ...options, "--", remote, `${NOTES_REF}:${incoming}`], {
+      env,
+      timeoutMs: NETWORK_TIMEOUT_MS,
+    });
+  } catch (error) {
+    if (error instanceof GitError && error.message.includes("couldn't find remote ref")) return;
+    throw error;
+  }
+  await changeNotes(root, ["merge", "--quiet", "--strategy=ours", incoming])
+    .finally(() => git(root, ["update-ref", "-d", incoming]));
+}
+
+/** Pushes our notes, never by force: when the remote has notes that we lack, they are merged first. */
+export async function pushNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
+  const push = [
+    "push",
+    "--quiet",
+    "--no-follow-tags",
+    "--no-recurse-submodules",
+    "--",
+    remote,
+    `${NOTES_REF}:${NOTES_REF}`,
+  ];
+  for (let attempt = 1;; attempt++) {
+    try {
+      return void await git(root, push, { env, timeoutMs: NETWORK_TIMEOUT_MS });
+    } catch (error) {
+      const isBehind = error instanceof GitError && /fetch first|non-fast-forward|cannot lock ref/.test(error.message);
+      if (!isBehind || attempt === PUSH_ATTEMPTS) throw error;
+      await fetchNotes(root, remote, env);
+    }
+  }
+}
+
+export async function hasNotes(root: string): Promise<boolean> {
+  return await gitLine(root, ["for-each-ref", NOTES_REF]) !== "";
+}
