@@ -28,6 +28,7 @@ export class Lines {
   }
 
   private append(text: string): void {
+    if (!text) return;
     if (text.includes("\r") || this.pending.endsWith("\r")) {
       const drawn = (this.pending + text).split("\r").findLast(Boolean) ?? "";
       this.pending = drawn.slice(0, LONGEST_LINE) + (text.endsWith("\r") ? "\r" : "");

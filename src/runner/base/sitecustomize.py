@@ -19,13 +19,18 @@ def moved(path):
 
 
 class Redirected:
-    """Wraps a finder that an editable install added."""
+    """Wraps a finder that a .pth file added."""
 
     def __init__(self, finder):
         self.finder = finder
 
     def __getattr__(self, name):
         return getattr(self.finder, name)
+
+    def __eq__(self, other):
+        return other is self or other is self.finder
+
+    __hash__ = object.__hash__
 
     def find_spec(self, name, path=None, target=None):
         spec = self.finder.find_spec(name, path, target)
@@ -53,7 +58,7 @@ def redirect():
             for paths in getattr(module, "NAMESPACES", {}).values():
                 paths[:] = [moved(path) for path in paths]
     for at, finder in enumerate(sys.meta_path):
-        if "editable" in getattr(finder, "__module__", "") and hasattr(finder, "find_spec"):
+        if "importlib" not in getattr(finder, "__module__", "") and hasattr(finder, "find_spec"):
             sys.meta_path[at] = Redirected(finder)
 
 

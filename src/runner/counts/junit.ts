@@ -94,7 +94,8 @@ function addSuite(run: Tally, { $: suite = {}, testsuite = [], testcase = [] }: 
     else if (problem === undefined) run.passed++;
     else {
       run.failed++;
-      if (test.name) run.failures.push(nameOf(...new Set([test.file, ...path, test.classname, test.name])));
+      const places = [...new Set([test.file, test.classname])].filter((it) => !path.includes(it));
+      if (test.name) run.failures.push(nameOf(...path, ...places, test.name));
       const isFile = SCRIPT_FILE.test(test.name);
       if (isFile || NOT_A_TEST.test(test.name) || NOT_A_TEST.test(problem.$?.message ?? "")) run.unnamed = NOT_LOADED;
     }

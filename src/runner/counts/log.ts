@@ -40,9 +40,10 @@ export class LogReader {
 
   end(): Tally[] {
     for (const readers of this.streams.values()) readers.forEach((reader) => reader.end?.());
+    const certain = this.runs.filter(({ run }) => !run.isDoubtful), runs = certain.length > 0 ? certain : this.runs;
     // Two packages may well have a test file and a test of the same name.
-    const isShared = new Set(this.runs.map(({ scope }) => scope)).size > 1;
-    return this.runs.map(({ run, scope }) =>
+    const isShared = new Set(runs.map(({ scope }) => scope)).size > 1;
+    return runs.map(({ run, scope }) =>
       isShared ? { ...run, failures: run.failures.map((name) => nameOf(scope, name)) } : run
     );
   }

@@ -11,6 +11,8 @@ export interface Tally {
   unnamed?: string;
   partial?: boolean;
   error?: string;
+  /** It might be no more than something that a test printed. */
+  isDoubtful?: boolean;
 }
 
 /** Follows a log, line by line, for the output of one runner. A tally may still be filled in until `end`. */

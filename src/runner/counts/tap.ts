@@ -59,17 +59,17 @@ export const tap: Reader = (emit) => {
   function finish(): void {
     const top = levels[0] ?? new Level(), { mismatch } = top;
     // Without a header, only a plan makes a stream of what might be any program's "ok".
-    if (hasHeader || top.planned !== undefined && (top.points.size > 0 || top.planned === 0)) {
+    if (hasHeader || top.planned !== undefined && (top.points.size > 0 || top.planned === 0 || run.error)) {
       top.addTo(run, []);
       if (mismatch) run.error ??= `The TAP output is incomplete: ${mismatch}.`;
-      emit(run);
+      emit({ ...run, isDoubtful: !hasHeader && Boolean(mismatch) });
     }
     levels = [], run = tally("tap"), hasHeader = false, yamlEnd = last = undefined;
   }
 
   function readPoint([, indent, failed, number, description = ""]: string[]): void {
     if (indent.length % 4 || indent.length > 400) return;
-    if (!indent && !hasHeader && number === "1" && levels[0] && !levels[0].mismatch) finish();
+    if (!indent && number === "1" && levels[0]?.points.get(1)?.name && !levels[0].mismatch) finish();
     const [name, directive = ""] = description.split(/(?:^| )# ?(?=skip|todo|time=)/i);
     const outcome = /^(skip|todo)/i.test(directive) ? "skipped" : failed ? "failed" : "passed";
     const depth = indent.length >> 2, [children] = levels.splice(depth + 1);
