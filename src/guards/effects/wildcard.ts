@@ -40,3 +40,9 @@ export function segmentMatches(pattern: string, name: string): boolean {
   const listed = choices.split("|").some((choice) => wildcardMatches(before + choice + after, name));
   return operator === "!" ? !listed && wildcardMatches(`${before}*${after}`, name) : listed;
 }
+
+/** Whether a relative path falls under one of the `--exclude` patterns of rsync or git. */
+export function excludeMatches(patterns: readonly string[], path: string): boolean {
+  return patterns.map((pattern) => pattern.replace(/^\/|\/$/g, ""))
+    .some((pattern) => [`*/${pattern}`, `*/${pattern}/*`].some((form) => wildcardMatches(form, `/${path}`)));
+}

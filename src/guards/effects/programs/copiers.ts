@@ -5,7 +5,7 @@ import { type Options, parseOptions } from "../options.ts";
 import { below, isFolder } from "../paths.ts";
 import { expandGlob } from "../selection.ts";
 import { carried, SILENT } from "../shell/stream.ts";
-import { wildcardMatches } from "../wildcard.ts";
+import { excludeMatches } from "../wildcard.ts";
 import { contentOf } from "./printers.ts";
 import type { Handler, Run } from "./run.ts";
 
@@ -81,7 +81,7 @@ function rsync(run: Run): void {
   if (options.has("-n", "--dry-run", "--list-only") || options.operands.length < 2) return;
   const remote = ({ text }: Word) => /^[^/]*:/.test(text), target = options.operands.at(-1)!;
   const deletes = options.given.some(({ name }) => name.startsWith("--del") && name !== "--delay-updates");
-  const excludes = textsOf(options.values("--exclude")).map((pattern) => pattern.replace(/^\/|\/$/g, ""));
+  const excludes = textsOf(options.values("--exclude"));
   for (const from of options.operands.slice(0, -1)) {
     const read = remote(from) ? undefined : run.file("read", from, { recursive: true });
     if (options.has("--remove-source-files")) run.file("delete", from, { recursive: true, movedTo: target.text });
@@ -93,10 +93,8 @@ function rsync(run: Run): void {
     const to = intoTarget || renames ? target : { text: join(target.text, name), known: target.known && from.known };
     const folder = arrive(run, options, read, to, true)?.path;
     if (!deletes || !folder || read?.bulk) continue;
-    const excluded = (name: string) =>
-      excludes.some((pattern) => [`*/${pattern}`, `*/${pattern}/*`].some((form) => wildcardMatches(form, `/${name}`)));
     const matches = (path: string) =>
-      !excluded(below(folder, path)) && !(read && existsSync(join(read.path, below(folder, path))));
+      !excludeMatches(excludes, below(folder, path)) && !(read && existsSync(join(read.path, below(folder, path))));
     run.file("delete", to, { selection: { folder, shownAs: to.text, matches } });
   }
 }
