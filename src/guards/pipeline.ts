@@ -6,6 +6,7 @@ import { deliveryGuard } from "./delivery/guard.ts";
 import { effectsOf } from "./effects/effects-of.ts";
 import type { Effects } from "./effects/effects.ts";
 import type { Guard, GuardContext, ToolCall, Verdict } from "./guard.ts";
+import { lostWorkGuard } from "./lost-work/guard.ts";
 import { mcpEffects } from "./mcp-effects.ts";
 import { ownStateGuard } from "./own-state/guard.ts";
 import { secretsGuard } from "./secrets/guard.ts";
@@ -26,6 +27,7 @@ export const GUARDS: readonly Guard[] = [
   teamRulesGuard,
   secretsGuard,
   deliveryGuard,
+  lostWorkGuard,
 ];
 
 export interface Objection extends Verdict {
