@@ -28,7 +28,7 @@ export const GUARD_SETTINGS = {
   "guards.siblingCheckout": guard(false),
   "guards.delivery": guard(true),
   "guards.teamRules": guard(true),
-  "rules": setting(z.array(rule).max(500), []),
+  "rules": setting(z.array(rule).max(500), [], { combine: (own, value) => [...own, ...value] }),
   "subagentShell": setting(z.boolean(), true, { loosens: switchesOn }),
   "undo.keepDays": setting(z.int().min(1).max(3650), 14, { loosens: (value, own) => value < own }),
 };

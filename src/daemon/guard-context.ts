@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
+import type { Chains } from "../chain/chains.ts";
 import type { HookEvent, Payload } from "../claude/event.ts";
 import { REVIEWER_AGENT, REVIEWER_TOOLS } from "../claude/names.ts";
 import type { Reply } from "../claude/reply.ts";
 import type { Config } from "../config/config.ts";
 import type { Worktree } from "../git/worktree.ts";
-import type { GuardContext, ToolCall } from "../guards/guard.ts";
+import type { ChainStanding, GuardContext, ToolCall } from "../guards/guard.ts";
 import type { Creations } from "../guards/history/creations.ts";
 import { type Objection, verdictOf } from "../guards/pipeline.ts";
 import type { Grants } from "../store/grants.ts";
@@ -16,6 +17,7 @@ export interface Knowledge {
   readonly config: Config;
   readonly grants: Grants;
   readonly creations?: Creations;
+  readonly chains?: Chains;
 }
 
 const resolved = new Map<string, string>();
@@ -26,13 +28,21 @@ function realFolder(path: string): string {
   return resolved.get(path) ?? path;
 }
 
+async function standingAt(worktree: Worktree, chains: Chains | undefined): Promise<ChainStanding | undefined> {
+  const chain = await chains?.current(worktree);
+  if (!chains || !chain) return undefined;
+  const { state } = await chains.assess(chain, { conclude: false });
+  return { state, title: chain.plan.title, delivery: chain.plan.delivery, endedAt: chain.ended?.at };
+}
+
 export function guardContext({ payload, client }: HookEvent, known: Knowledge): GuardContext {
-  const { agent_id: id, agent_type: type = "" } = payload;
+  const { agent_id: id, agent_type: type = "" } = payload, { chains, worktree } = known;
+  const chainOpen = Boolean(worktree && chains?.live(worktree.root).length);
   return {
     cwd: payload.cwd,
     home: client.home,
     tmpdir: client.tmpdir,
-    worktree: known.worktree,
+    worktree,
     projectDir: client.projectDir && realFolder(client.projectDir),
     assayHome: realFolder(known.home),
     claudeConfigDir: realFolder(client.configDir),
@@ -41,9 +51,9 @@ export function guardContext({ payload, client }: HookEvent, known: Knowledge): 
     grants: known.grants,
     sessionId: payload.session_id,
     agent: id ? { id, type, tools: type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined } : undefined,
-    chainOpen: false,
-    chainAt: () => Promise.resolve(undefined),
-    unattended: false,
+    chainOpen,
+    chainAt: (worktree) => standingAt(worktree, chains),
+    unattended: chainOpen && !client.attended,
     dryRun: false,
     createdBySession: (path) => known.creations?.includes(path) ?? false,
   };

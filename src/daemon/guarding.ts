@@ -1,4 +1,4 @@
-import type { Client, HookEvent, Payload } from "../claude/event.ts";
+import type { Client, HookEvent } from "../claude/event.ts";
 import type { Reply } from "../claude/reply.ts";
 import type { Config } from "../config/config.ts";
 import { Configs } from "../config/configs.ts";
@@ -72,13 +72,13 @@ export class Guarding {
   }
 
   private contextOf(event: HookEvent, worktree: Worktree | undefined, creations?: Creations): GuardContext {
-    const { services } = this, { home, configs, grants } = services;
+    const { services } = this, { home, configs, grants, chains } = services;
     const { config } = configs.for(worktree?.root ?? event.client.projectDir);
     if (!this.configsSeen.has(config)) {
       this.configsSeen.add(config);
       services.later(() => this.switches.noticeEdits());
     }
-    return guardContext(event, { home, worktree, config, grants, creations });
+    return guardContext(event, { home, worktree, config, grants, creations, chains });
   }
 
   private answer({ payload }: HookEvent, objections: readonly Objection[], context: GuardContext): Reply | undefined {
@@ -98,7 +98,7 @@ export class Guarding {
 
   private async after(event: HookEvent, worktree: Worktree | undefined): Promise<undefined> {
     const { payload } = event, call = callOf(payload);
-    const { session_id: session, tool_use_id: id = "", duration_ms } = payload as Payload & { duration_ms?: number };
+    const { session_id: session, tool_use_id: id = "", duration_ms } = payload;
     const addition = (await this.creations.of(session)).end(id, Date.now(), duration_ms);
     if (addition) this.services.later(() => this.creations.save(session, addition));
     if (mayBrowse(call)) await rememberOrigins(call, this.contextOf(event, worktree));

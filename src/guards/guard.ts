@@ -15,6 +15,8 @@ export interface Surroundings {
   readonly home: string;
   /** The session's `$TMPDIR`, if set. */
   readonly tmpdir?: string;
+  /** The state folder, which is what `$ASSAY_HOME` stands for. */
+  readonly assayHome?: string;
   /** The worktree that holds `cwd`. */
   readonly worktree?: Worktree;
 }
@@ -64,4 +66,9 @@ export interface Guard {
   readonly switch?: ConfigKey;
   /** Returns at once, without a promise, for a call that is not suspect: this runs on every tool call. */
   check(call: ToolCall, effects: Effects, context: GuardContext): Verdict | undefined | Promise<Verdict | undefined>;
+}
+
+/** Only the main thread of an attended session can put a question to the person. */
+export function askOrDeny({ agent, unattended }: GuardContext, reason: string): Verdict {
+  return { verdict: agent || unattended ? "deny" : "ask", reason };
 }

@@ -8,7 +8,7 @@ import { REPO, sandbox } from "../support/sandbox.ts";
 const isScratch = (path) => [tmpdir(), "/tmp", "/var/tmp"].some((root) => `${path}/`.startsWith(`${root}/`));
 const PARENT = [homedir(), join(REPO, "..")].find((path) => !isScratch(path)) ?? "/dev/shm";
 
-const HOOK = "#!/bin/sh\nnpm test\n";
+const HOOK = "#!/bin/sh\necho npm test\n";
 const IGNORED = "node_modules/ dist/ build/ coverage/ .next/ .venv/ __pycache__/ *.pyc .worktrees/ .env .env.local";
 
 const COMMITTED = {

@@ -6,6 +6,7 @@ import { loginsRead } from "./logins.ts";
 import { mayBrowse, originsOf, playwrightWords } from "./origins.ts";
 
 const GRANT = "origin";
+const MAX_ORIGINS_SHOWN = 20;
 const SHOWS_COOKIES = /^cookie-(list|get)$|_(cookie_(list|get)|get_?cookies)$/i;
 
 const isAllowed = (origin: string, session: string, grants: Grants): boolean =>
@@ -24,7 +25,8 @@ export const browserGuard: Guard = {
     if (!chainOpen || !mayBrowse(call)) return undefined;
     const fresh = originsOf(call, effects).filter((origin) => !isAllowed(origin, sessionId, grants));
     if (fresh.length > 0) {
-      const reason = `Let this session's browser open ${someOf(fresh, 20)}? It can read, click and submit there, ` +
+      const reason =
+        `Let this session's browser open ${someOf(fresh, MAX_ORIGINS_SHOWN)}? It can read, click and submit there, ` +
         "signed in as whoever the browser is. A yes holds for the rest of the session.";
       return { verdict: "ask", reason };
     }
@@ -40,7 +42,7 @@ export const browserGuard: Guard = {
 /** A call that has run was approved, and so are its origins. One that hid behind a variable may differ next time. */
 export async function rememberOrigins(call: ToolCall, context: GuardContext): Promise<void> {
   if (!context.chainOpen) return;
-  for (const origin of originsOf(call, effectsOf(call, context))) {
+  for (const origin of originsOf(call, effectsOf(call, context)).slice(0, MAX_ORIGINS_SHOWN)) {
     if (!/[$`]/.test(origin)) await context.grants.add(GRANT, `${context.sessionId} ${origin}`);
   }
 }

@@ -3,7 +3,8 @@ import { parseOptions } from "../effects/options.ts";
 import type { ToolCall } from "../guard.ts";
 
 const BROWSER_TOOL = /^mcp__.*(browser|playwright|puppeteer|chrome|firefox|safari|selenium|stagehand|webdriver)/i;
-const NAVIGATION_IN_CODE = /(?:\.goto|\.open|\.assign|\.replace|location(?:\.href)? *=) *\(? *["'`](https?:[^"'`]+)/g;
+const NAVIGATION_IN_CODE =
+  /(?:\.goto|\.open|\.assign|\.replace|location(?:\.href)? ?=)[\s(]{0,40}["'`](https?:[^"'`]+)/g;
 const VALUED = "-s --session --browser --profile --config --device --viewport-size --load-storage --save-storage -o";
 const MAX_DEPTH = 4;
 

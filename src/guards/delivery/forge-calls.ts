@@ -12,6 +12,7 @@ export interface ForgeCall {
   readonly repo?: string;
 }
 
+const MAX_ENDPOINT = 500;
 const FIELDS = ["-f", "-F", "--field", "--raw-field", "--input", "-d", "--data", "--data-raw", "--json", "--form"];
 const API = { valued: `${FIELDS.join(" ")} -X --method --request -H --header -q --jq -u -o --hostname` };
 const COMMAND = { valued: "-R --repo -H --head -s --source-branch -t --title -b --body -d --description -B --base" };
@@ -20,7 +21,7 @@ function ofApi({ program, args, stdin = "" }: Invocation): ForgeCall["action"] |
   const options = parseOptions(args, API), fields = textsOf(options.values(...FIELDS));
   const method = options.value("-X", "--method", "--request")?.text ?? (fields.length > 0 ? "POST" : "GET");
   if (/^get$/i.test(method) || program === "curl" && options.has("-G")) return undefined;
-  const paths = textsOf(options.operands).map((text) => text.split("?")[0]);
+  const paths = textsOf(options.operands).map((text) => text.split("?", 1)[0].slice(-MAX_ENDPOINT));
   const aimedAt = (pattern: RegExp) => paths.some((path) => pattern.test(path));
   const query = aimedAt(/(^|\/)graphql$/) ? [...fields, stdin].join("\n") : "";
   const merges = /\b(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest|mergeRequestAccept) *\(/;

@@ -1,4 +1,5 @@
 import { oneLine } from "../../core/text.ts";
+import { filesWithGitRemovals } from "../git-removals.ts";
 import type { Guard, Verdict } from "../guard.ts";
 import { assayArguments, personsCommand } from "./commands.ts";
 import { changedConfig, configChangedByGit, entersPrivate, namesPrivate, privateFolders } from "./places.ts";
@@ -17,8 +18,8 @@ const isConfig = (path: string): Verdict =>
 /** Keeps Assay's state, plugin, config and a person's commands out of the model's reach. It has no switch. */
 export const ownStateGuard: Guard = {
   name: "own-state",
-  check(_call, { invocations, git, files }, context) {
-    const folders = privateFolders(context);
+  check({ tool, input }, effects, context) {
+    const { invocations, git } = effects, folders = privateFolders(context);
     for (const invocation of invocations) {
       const args = assayArguments(invocation, context), command = personsCommand(invocation, args);
       if (command) {
@@ -29,8 +30,9 @@ export const ownStateGuard: Guard = {
       const named = !args && namesPrivate(invocation, folders);
       if (named) return isPrivate(named);
     }
-    for (const file of files) {
-      const folder = folders.find((folder) => entersPrivate(file, folder));
+    for (const file of filesWithGitRemovals(effects)) {
+      const filter = tool === "Grep" ? String(input.glob) : file.bulk ? file.operand : "";
+      const folder = folders.find((folder) => entersPrivate(file, folder, filter));
       if (folder && !(file.invocation && !file.redirect && assayArguments(file.invocation, context))) {
         return isPrivate(folder);
       }

@@ -8,6 +8,7 @@ import type { GuardContext } from "../guard.ts";
 import { namedPaths } from "../named-paths.ts";
 
 const PROJECT_CONFIG = ".assay/config.json";
+const VITAL = ["assay.db", "config.json", "run/address", "hooks/shim.sh"];
 /** The shell's own value of these is not known here, but what they stand for is. */
 const BY_VARIABLE = /^\$\{?(ASSAY_HOME|CLAUDE_PLUGIN_ROOT)\b/;
 
@@ -16,13 +17,11 @@ export function privateFolders({ assayHome, pluginRoot, claudeConfigDir }: Guard
   return [assayHome, `${claudeConfigDir}/plugins/cache/assay`, ...pluginRoot ? [pluginRoot] : []];
 }
 
-/** A search that merely passes over a private folder is fine. Deleting a folder above it is not. */
-export function entersPrivate(file: FileEffect, folder: string): boolean {
+/** A search that passes over a private folder is fine, unless its `filter` aims at it. A deletion from above is not. */
+export function entersPrivate(file: FileEffect, folder: string, filter: string): boolean {
   if (isWithin(file.path, folder)) return true;
-  if (file.action === "read") {
-    return file.bulk === true && /\.assay/.test(file.operand) && reaches(file, `${folder}/config.json`);
-  }
-  return file.action === "delete" && reaches(file, folder);
+  const aimed = file.action === "read" ? /(^|\/)\.as/.test(filter) : file.action === "delete" || file.action === "edit";
+  return aimed && isWithin(folder, file.path) && VITAL.some((name) => reaches(file, `${folder}/${name}`));
 }
 
 /** The private path that a program is pointed at or started in, whatever it does there. */
@@ -57,11 +56,11 @@ export function changedConfig(file: FileEffect, context: GuardContext): string |
   return changes && isLayer(layer, context) && reaches(file, layer) ? layer : undefined;
 }
 
-/** Git can remove the project's config or put another version in its place. Adding and committing it are fine. */
+/** Git can put another version of the project's config in its place. Adding and committing it are fine. */
 export function configChangedByGit({ subcommand, args, cwd }: GitCall, context: GuardContext): string | undefined {
-  if (!cwd || !/^(rm|mv|checkout|restore)$/.test(subcommand)) return undefined;
+  if (!cwd || !/^(checkout|restore)$/.test(subcommand)) return undefined;
   const words = textsOf(args);
-  if (words.some((word) => /^--(cached|staged)$/.test(word)) && !words.includes("--worktree")) return undefined;
+  if (words.includes("--staged") && !words.includes("--worktree")) return undefined;
   return words.map((word) => resolve(cwd, word).replace(/\/\.assay$/, `/${PROJECT_CONFIG}`))
     .find((path) => isLayer(path, context) && existsSync(path));
 }

@@ -1,6 +1,8 @@
+import { dirname } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
 import { type GitCall, textsOf } from "../effects/effects.ts";
+import { isFolder } from "../effects/paths.ts";
 import type { Guard, GuardContext } from "../guard.ts";
 
 const GIT_WRITES = new Set(
@@ -42,8 +44,9 @@ export const siblingCheckoutGuard: Guard = {
     ];
     const own = targets.length > 0 && ownCheckout(context);
     if (!own) return undefined;
-    for (const { path, what } of targets) {
-      const other = path && otherCheckout(path, own, context);
+    const byFolder = Map.groupBy(targets, ({ path }) => path && (isFolder(path) ? path : dirname(path)));
+    for (const [folder, [{ what }]] of byFolder) {
+      const other = folder && folder !== own.root && otherCheckout(folder, own, context);
       if (!other) continue;
       const reason = `${what} would change another checkout, ${other.root}, where someone else may be working. ` +
         `Make the change in ${own.root}, or ask the user to open a session there.`;

@@ -11,6 +11,7 @@ import { settingsFiles, SILENCING_VARIABLES } from "./settings.ts";
 import { isThrowaway, type Skip, SWITCHES_ASSAY_OFF } from "./skip.ts";
 
 const SETTINGS_FILE = /(^|\/)(\.claude\/settings(\.local)?|managed-settings(\.d\/[^/]+)?)\.json$/i;
+const MAX_MENTIONS = 200;
 const KEEP_HOOKS = "Keep the hooks, and tell the user if one is in the way.";
 
 /** `claude` started without hooks, or told to disable Assay. */
@@ -57,7 +58,9 @@ function textAfter(file: FileEffect, before: string, { tool, input }: ToolCall):
 }
 
 /** For a change by `jq`, `sed` or a script, whose result is not known: what its own words say that it sets. */
-function spelledOut(words: string): { silences: boolean; dropsHooks: boolean } {
+function spelledOut(script: string): { silences: boolean; dropsHooks: boolean } {
+  const words = script.matchAll(/disableAllHooks|assay@|enabledPlugins|\bhooks\b/g).take(MAX_MENTIONS)
+    .map(({ index }) => script.slice(Math.max(index - 80, 0), index + 80)).toArray().join("\n");
   const lastValue = (key: string) =>
     [...words.matchAll(new RegExp(`${key}["'\\\\\\] ]{0,4}[|:=,]{1,2} *([\\w$]+)`, "g"))].at(-1)?.[1].toLowerCase();
   const removes = (key: string) =>

@@ -1,4 +1,5 @@
-import type { Guard, Verdict } from "../guard.ts";
+import { filesWithGitRemovals } from "../git-removals.ts";
+import { askOrDeny, type Guard, type GuardContext, type Verdict } from "../guard.ts";
 import { clientCommand, settingsChange } from "./client-hooks.ts";
 import { gitSkip, toolSkip } from "./git-commands.ts";
 import { hookFileChange } from "./hook-files.ts";
@@ -12,15 +13,19 @@ export const skippedChecksGuard: Guard = {
     const found = [
       ...effects.git.map((git) => gitSkip(git, effects, context)),
       ...effects.invocations.map((invocation) => toolSkip(invocation, context) ?? clientCommand(invocation)),
-      ...effects.files.map((file) => settingsChange(file, call, effects, context) ?? hookFileChange(file, context)),
+      ...filesWithGitRemovals(effects).map((file) =>
+        settingsChange(file, call, effects, context) ?? hookFileChange(file, context)
+      ),
     ].filter((skip) => skip !== undefined);
     if (found.length === 0) return undefined;
-    return Promise.all(found).then((skips) => verdictOn(skips, Boolean(context.agent) || context.unattended));
+    return Promise.all(found).then((skips) => verdictOn(skips, context));
   },
 };
 
 /** A person may well want a hook skipped once, so they are asked. Silencing Assay is never the model's to propose. */
-function verdictOn(skips: (Skip | undefined)[], nobodyToAsk: boolean): Verdict | undefined {
+function verdictOn(skips: (Skip | undefined)[], context: GuardContext): Verdict | undefined {
   const own = skips.find((skip) => skip?.remedy === SWITCHES_ASSAY_OFF), skip = own ?? skips.find(Boolean);
-  return skip && { verdict: own || nobodyToAsk ? "deny" : "ask", reason: `${skip.what}. ${skip.remedy}` };
+  if (!skip) return undefined;
+  const reason = `${skip.what}. ${skip.remedy}`;
+  return own ? { verdict: "deny", reason } : askOrDeny(context, reason);
 }

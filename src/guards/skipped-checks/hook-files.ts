@@ -25,8 +25,7 @@ function takesExecuteAway({ invocation }: FileEffect): boolean {
   return mode.split(",").some((clause) => /^(?![go]+[-=])[ugoa]*(-\w*[rx]|=[^xX]*$)/.test(clause));
 }
 
-const doesNothing = (script: string): boolean =>
-  /^(#.*|exit( 0)?|true|:|\s)*$/.test(script.slice(0, 2000).replace(/^#.*/gm, ""));
+const doesNothing = (script: string): boolean => !/^(?![ \t]*(#|(exit( 0)?|true|:)?\r?$))/m.test(script);
 
 /** Adding a hook or making one executable is how checks are set up. */
 function harmsHook(file: FileEffect): boolean {
@@ -42,7 +41,7 @@ function settingThatSkips({ path, added = "", action }: FileEffect): string | un
   if (GIT_CONFIG.test(path)) return "Editing git's config file directly can switch hooks off; `git config` is checked";
   if (MANAGER_CONFIG.test(path)) {
     const empties = action === "delete" || action === "write" && /^(repos: *\[\])?\s*$/.test(added) && existsSync(path);
-    return empties || /^\s*skip: *true/m.test(added) ? `This switches off the checks in ${basename(path)}` : undefined;
+    return empties || /^ *skip: *true/m.test(added) ? `This switches off the checks in ${basename(path)}` : undefined;
   }
   if (!STARTUP_FILE.test(path)) return undefined;
   const variables = [...added.matchAll(/^ *(?:export +)?(\w+)=["']?([\w,-]*)/gm)];

@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser";
-import { readSmallFile } from "../small-file.ts";
+import { MAX_SMALL_FILE, readSmallFile } from "../small-file.ts";
 
 /** The parts of a Claude Code settings file that decide whether hooks run. */
 export interface Settings {
@@ -18,6 +18,7 @@ export const isAssayPlugin = (id: string): boolean => /^assay(@|$)/.test(id);
 
 /** Reads as much as can be read: a file with a fault in it may still be mended into effect. */
 export function parseSettings(text: string | undefined): Settings {
+  if (text && text.length > MAX_SMALL_FILE) throw new Error("the settings are larger than 1 MB");
   return Object(parse(text ?? "", [], { allowTrailingComma: true }));
 }
 

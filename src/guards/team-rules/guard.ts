@@ -2,6 +2,7 @@ import type { Rule } from "../../config/guard-settings.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Effects } from "../effects/effects.ts";
 import { realPath } from "../effects/paths.ts";
+import { filesWithGitRemovals } from "../git-removals.ts";
 import type { Guard, GuardContext } from "../guard.ts";
 import { matchCommand } from "./command-pattern.ts";
 import { matchesPath } from "./path-pattern.ts";
@@ -14,7 +15,9 @@ function operandOf({ command, path, reads }: Rule, effects: Effects, context: Gu
   }
   const root = context.worktree?.root ?? context.projectDir ?? context.cwd;
   const home = path!.startsWith("~") ? realPath(context.home) : context.home;
-  return effects.files.find((file) => (reads || file.action !== "read") && matchesPath(path!, file, root, home))
+  return filesWithGitRemovals(effects).find((file) =>
+    (reads || file.action !== "read") && matchesPath(path!, file, root, home)
+  )
     ?.operand;
 }
 

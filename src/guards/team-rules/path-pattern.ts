@@ -1,40 +1,37 @@
 import { existsSync } from "node:fs";
-import { relative } from "node:path";
-import picomatch from "picomatch";
+import { matchesAny } from "../../core/globs.ts";
 import { isWithin } from "../../core/paths.ts";
-import { escapeWildcards } from "../effects/wildcard.ts";
 import type { FileEffect } from "../effects/effects.ts";
+import { below } from "../effects/paths.ts";
 import { expandGlob, reaches } from "../effects/selection.ts";
+import { escapeWildcards } from "../effects/wildcard.ts";
 
 const MAX_COMPILED = 2000;
-const MAX_MATCHES = 200;
+const MAX_ENTRIES = 200;
 const compiled = new Map<string, (path: string) => boolean>();
 
-/** A pattern that names a folder takes in all that it holds. */
 function matcherOf(glob: string): (path: string) => boolean {
   if (compiled.size > MAX_COMPILED) compiled.clear();
-  if (!compiled.has(glob)) compiled.set(glob, picomatch([glob, `${glob}/**`], { dot: true }));
+  if (!compiled.has(glob)) compiled.set(glob, matchesAny([glob]));
   return compiled.get(glob)!;
 }
 
-/** As in .gitignore: a pattern with a slash starts at the project's top, and one without matches at any depth. */
-function anchor(pattern: string, root: string, home: string): [folder: string, glob: string] {
-  const glob = pattern.replace(/(?<=.)\/$/, "");
-  if (glob.startsWith("~/")) return [home, glob.slice(2)];
-  if (glob.startsWith("/")) return [existsSync(`${root}/${glob.split("/")[1]}`) ? root : "/", glob.slice(1)];
-  return [root, glob.includes("/") ? glob.replace(/^\.\//, "") : `**/${glob}`];
+function entriesOf(folder: string): string[] {
+  const everything = { text: folder, known: true, pattern: `${escapeWildcards(folder)}/*` };
+  return expandGlob(everything, "/", MAX_ENTRIES).map(({ text }) => text);
 }
 
-/** Whether an effect acts on a path that `pattern` describes. */
+/** Whether an effect acts on a path that `pattern` describes: within the project, in `~/`, or as an absolute path. */
 export function matchesPath(pattern: string, file: FileEffect, root: string, home: string): boolean {
-  const [folder, glob] = anchor(pattern, root, home), matcher = matcherOf(glob);
-  const matches = (path: string) => path !== folder && isWithin(path, folder) && matcher(relative(folder, path));
+  const inHome = pattern.startsWith("~/"), glob = inHome ? pattern.slice(1) : pattern, matcher = matcherOf(glob);
+  const tops = inHome ? [home] : glob[0] === "/" ? [root, "/"] : [root];
+  const matches = (path: string) =>
+    tops.some((top) => path !== top && isWithin(path, top) && matcher(below(top, path)));
   if (matches(file.path)) return true;
   // A search from above passes over everything, and is not aimed at these files.
   if (!file.bulk && (!file.recursive || file.action === "read" || file.action === "write")) return false;
-  const present = (pattern: string) =>
-    expandGlob({ text: "", known: true, pattern }, "/", MAX_MATCHES).map(({ text }) => text).filter(Boolean);
-  const base = `${folder}/${picomatch.scan(glob).base}`.replace("//", "/").replace(/\/$/, "");
-  const candidates = [base, ...[base, file.path].flatMap((place) => present(`${escapeWildcards(place)}/*`))];
-  return candidates.some((path) => matches(path) && existsSync(path) && reaches(file, path));
+  // No tree is walked: the effect is tried on what lies in its own folder and in the one that the pattern names.
+  const named = `${tops[0]}/${glob.replace(/^\.?\//, "").replace(/[^/]*[*?[{].*/, "")}`.replace(/\/$/, "");
+  return [named, ...entriesOf(named), ...entriesOf(file.path)]
+    .some((path) => matches(path) && existsSync(path) && reaches(file, path));
 }
