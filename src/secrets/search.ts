@@ -15,6 +15,13 @@ const WORD_START = /(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{1,12}m)/y;
 
 const NAME_LENGTH = 16;
 
+/** Overlapping findings are one, so that no part of either is left unmasked. A mere lead adds nothing. */
+function combine(first: Finding, second: Finding): Finding {
+  const [named, other] = RANK.get(second.rule)! < RANK.get(first.rule)! ? [second, first] : [first, second];
+  if (other.rule === PRESET_LEAD.id) return named;
+  return { rule: named.rule, start: first.start, end: Math.max(first.end, second.end) };
+}
+
 let index: AnchorIndex | undefined;
 
 /** One pass over a text with our own rules. It can be made in stretches. */
@@ -55,7 +62,7 @@ export class Search {
     for (const next of this.found.sort((a, b) => a.start - b.start)) {
       const last = merged.at(-1);
       if (!last || next.start >= last.end) merged.push(next);
-      else if (RANK.get(next.rule)! < RANK.get(last.rule)!) merged[merged.length - 1] = next;
+      else merged[merged.length - 1] = combine(last, next);
     }
     return merged;
   }

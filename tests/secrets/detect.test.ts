@@ -188,3 +188,8 @@ Deno.test("other work goes on while a repetitive line is searched", async () => 
   clearInterval(timer);
   assert.ok(turns > 0);
 });
+
+Deno.test("a credential that holds another is masked whole", () => {
+  const password = fillTemplate(`<a12>!${fakeSecret("aws-access-key")}!<a12>`);
+  assert.equal(redact(`password: "${password}"`), 'password: "[redacted aws-access-key]"');
+});
