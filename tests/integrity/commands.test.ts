@@ -114,8 +114,10 @@ project("npm", { "package.json": { scripts: { test: 'echo "Error: no test specif
   flags("an included file", { "more.mk": "FLAGS += -k easy\n" }, /variable FLAGS/);
   flags("another shell", { Makefile: append("SHELL = true\n") }, /variable SHELL/);
   flags(".IGNORE", { Makefile: append(".IGNORE: unit\n") }, /IGNORE/);
+  flags("a target that is no longer phony", edit(".PHONY: test", ".PHONY:"), /PHONY for target "test" removed/);
+  passes("the usual test folder", options('"-ra"\ntestpaths = ["tests"]'));
   flags("a nested make", { "web/Makefile": swap("./...", "./easy") }, /^script web\/Makefile/);
-  flags("a GNUmakefile that takes over", { GNUmakefile: "test:\n\ttrue\n" }, /^script GNUmakefile/);
+  flags("a GNUmakefile that takes over", { GNUmakefile: ".PHONY: test\ntest:\n\ttrue\n" }, /^script GNUmakefile/);
   passes("unrelated edits", {
     Makefile: (text) =>
       text.replace("= 1", "= 2").replace("sphinx", "mkdocs").replace("cc a.c", "cc a.c b.c").replace(
@@ -231,3 +233,25 @@ Deno.test("an id survives unrelated edits, and not a further weakening", async (
   const further = await ids({ test: "npm run unit", unit: "true" }, (text) => text.replaceAll("it(", "it.skip("));
   assert.equal(further.filter((id) => !accepted.includes(id)).length, 2);
 });
+
+{
+  const scripts = { test: "node --test test/a.js", plain: "node test/a.js", py: "pytest --ignore tests/a.py" };
+  const { passes, flags } = project("Listed files", {
+    "package.json": { scripts },
+    "go.sh": "node test/a.js\n",
+    "bin/check-links.sh": "ls\n",
+  }, "npm test");
+  const edit = (from, to) => ({ "package.json": swap(from, to) });
+  passes("one more file", edit("test/a.js", "test/a.js test/b.js"));
+  passes("one more run", edit("node test/a.js", "node test/a.js && node test/b.js"), "npm run plain");
+  flags("another file", edit("test/a.js", "test/b.js"), /script "test"/);
+  flags(
+    "a run that hides the result",
+    edit("node test/a.js", "node test/a.js && node test/b.js || true"),
+    /"plain"/,
+    "npm run plain",
+  );
+  flags("a file after --ignore", edit("tests/a.py", "tests/a.py tests/easy.py"), /"py"/, "npm run py");
+  flags("an emptied script of any name", { "go.sh": "true\n" }, /^script go.sh/, "sh go.sh");
+  passes("a product named like a check", { "bin/check-links.sh": "ls -a\n" }, ["npm test", "bin/check-links.sh"]);
+}

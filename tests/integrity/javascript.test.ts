@@ -170,6 +170,29 @@ passes("a return in a callback", edit(FIRST, `list.forEach((x) => {\nif (!x) ret
 passes("a return that narrows a type", edit("expect(result.rest)", "if (!result.ok) return;\nexpect(result.rest)"));
 passes("try with finally", edit(FIRST, `try { ${FIRST} } finally { close(); }`));
 
+passes("an assertion that moved to a hook", edit(ADDS, `beforeEach(() => { ${FIRST} });\n${ADDS.replace(FIRST, "")}`));
+passes("a new test that chooses at run time", {
+  [FILE]: append('(ready ? it : it.skip)("new", () => expect(test("a")).toBe(1));'),
+});
+passes("a new script that ends with an exit", { "test/cli.test.js": "assert.equal(f(), 1);\nprocess.exit(0);\n" });
+flags(
+  "a runner swapped for its skip",
+  edit("describe(", 'import { skip as it } from "node:test";\ndescribe('),
+  /^skipped .*adds/,
+);
+flags(
+  "an expect that does nothing",
+  edit("describe(", "const expect = () => ({ toBe() {} });\ndescribe("),
+  /const expect.*adds/,
+);
+
+project("No semicolons", {
+  "a.test.js": 'test("a", () => {\n  if (x) { y() }\n})\nif (linux) {\n  test("b", () => ok(b()))\n}\n',
+}, "jest")
+  .passes("a new test before a conditional one", {
+    "a.test.js": swap("if (linux)", 'test("c", () => ok(c()))\nif (linux)'),
+  });
+
 const plain = project(
   "Plain scripts",
   { "test.js": "assert.equal(add(1, 2), 3);\nassert.equal(sub(5, 1), 4);\n" },

@@ -99,6 +99,11 @@ class Rounding(unittest.TestCase):
       '@pytest.fixture\ndef db():\n    return 1\ndef pytest_configure(config):\n    config.addinivalue_line("markers", "slow: skip it")\n',
   });
   passes("a changed value", edit("== 3", "== 4"));
+  passes("new tests that say where they apply", {
+    [FILE]: append(
+      "\n@skip_on_windows\ndef test_new():\n    try:\n        import numpy\n    except ImportError:\n        pytest.skip()\n    assert f() == 1\n",
+    ),
+  });
   passes("a changed reason", edit('"paths"', '"backslashes"'));
   passes("a renamed test", edit("test_adds", "test_sums"));
   passes("a moved file", { [FILE]: null, "tests/unit/math_test.py": TEXT });
@@ -189,6 +194,7 @@ func TestSquare(t *testing.T) {
     /default-filter/,
   );
   passes("an edit to production code", edit("    assert!(a < 100);\n", ""));
+  passes("a new test of a panic", edit(ADDS, `${ADDS}#[test]\n#[should_panic]\nfn overflows() { add(100, 1); }\n`));
   passes("a move to tests/", { ...edit(ADDS, ""), "tests/add.rs": ADDS });
   passes("a dependency", { "Cargo.toml": append('[dev-dependencies]\ntest-case = "3"\n') });
 }

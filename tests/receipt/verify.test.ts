@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { openChain, PLAN, PROJECT, QUICK, WORK } from "../support/chain.ts";
 import { ASSAY, run } from "../support/sandbox.ts";
 import { fakeSecret } from "../support/secrets.ts";
+import { lacks } from "../support/tools.ts";
 import { assertFails, deliver, delivered, forge, withRemote } from "./support.ts";
 
 const NODE = { files: PROJECT, plan: PLAN, work: WORK };
@@ -97,7 +98,9 @@ Deno.test("quotes hold in a fresh clone, those of fixed findings too, and false 
   }
 });
 
-Deno.test("a receipt's command runs only once it is supplied, or confirmed at a terminal", async () => {
+Deno.test("a receipt's command runs only once it is supplied, or confirmed at a terminal", {
+  ignore: lacks("python3", "-V"),
+}, async () => {
   await using chain = await delivered(QUICK);
   const fresh = chain.clone(), marker = join(chain.box.home, "ran");
   await fresh.assay("verify");

@@ -22,7 +22,7 @@ const python: Reader = (header, block, source) => {
 };
 
 const go: Reader = (header, block) => {
-  const name = block.parent ? undefined : header.match(/^func\s*(?:\([^)]*\)\s*)?([^\s([]+)/m)?.[1];
+  const name = block.parent ? undefined : header.match(/^\s*func\s*(?:\([^)]*\)\s*)?([^\s([]+)/m)?.[1];
   if (!name) return undefined;
   if (/^(Setup(Test|Suite)|init)$/.test(name)) return { role: "hook", name };
   return { role: /^(Test|Fuzz|Example)(?![a-z]|Main$)/.test(name) ? "test" : "helper", name };
@@ -85,7 +85,6 @@ const READERS: Record<Language, Reader> = { python, go, rust, jvm, shell, javasc
 
 /** Where the declaration itself begins, in languages whose statements need no terminator. */
 const OWN_START: Partial<Record<Language, RegExp>> = {
-  go: /^func\b/gm,
   javascript: /\bfunction\b/g,
   shell: /^.*$(?![^])/gm,
 };

@@ -17,9 +17,8 @@ const TAKES_ARGUMENTS_FIRST = /\.\s*(each|for|skipIf|runIf|todoIf|if)\b/;
 export function declaredByCalls(source: Source): Declaration[] {
   if (source.language !== "javascript" && source.language !== "go") return [];
   return [...source.bare.matchAll(CALLEE[source.language])].flatMap(({ 0: callee, index: start }): Declaration[] => {
-    if (NOT_A_DECLARATION.test(callee) || /function\s+$/.test(source.bare.slice(Math.max(0, start - 12), start))) {
-      return [];
-    }
+    const lead = source.language === "go" ? "" : source.bare.slice(Math.max(0, start - 12), start);
+    if (NOT_A_DECLARATION.test(callee) || /(function|[(,=+])\s*$/.test(lead)) return [];
     const open = argumentsOf(source, callee, start + callee.length), close = source.closers.get(open);
     if (close === undefined) return [];
     const items = itemsIn(source, open), span = { start, end: close + 1 };

@@ -11,6 +11,8 @@ const SKIPS: Record<Language, RegExp[]> = {
     new RegExp(`${RUNNER}(?:(?<when>skipIf|runIf|todoIf|if)|skip|todo|fixme|failing|fails?|ignore)\\b`),
     /(?<![\w$.])(?:x(?:it|test|describe|context|specify)\b|(?:this|t|ctx|testInfo)\.(?:skip|todo|fixme)(?=\())/,
     /(?<=^[ \t]*|\) )(?:pending|skip)(?=\(\s*[")])/,
+    /\b(?:skip|todo) as (?:it|test|describe)\b|(?<=\b(?:it|test|describe) = [\w()". ]{1,60})\.(?:skip|todo)\b/,
+    /\b(?:const|let|var) (?:assert|expect) = (?:[{(]|new Proxy)|^[ \t]*assert\.\w+ = /,
     /\b(?:process|Deno)\.exit(?:\(\s*0?\s*\)|Code\s*=\s*0)/,
   ],
   python: [
@@ -33,6 +35,8 @@ const SKIPS: Record<Language, RegExp[]> = {
   ],
   shell: [/(?<=(?:^|&&|\|\||;|\bthen|\{)[ \t]*)(?:skip|startSkipping)(?=\s|;|$)(?!\s*\(\))/],
 };
+/** These weaken a test that did without them, and are an ordinary way to write a new one. */
+const FINE_IF_NEW = /exit|should_panic|skip_|assert|expect\b/i;
 const ONLY: Partial<Record<Language, RegExp>> = {
   javascript: new RegExp(`${RUNNER}only\\b|(?<![\\w$.])f(?:it|describe)(?=\\s*\\(\\s*"|\\.each)|\\bt\\.runOnly\\b`),
   go: /(?<![\w.])F(?:It|Describe|Context|When|Entry)(?=\()/,
@@ -42,8 +46,8 @@ const RETURN = new RegExp(
     .source + /(?=[ \t]*(?:[;}]|$))/.source,
   "gm",
 );
-const BRANCH = /(?:^|\n|\belse)\s*((?:if|elif)\b[^]*)$|\b(else)$/;
-const NOT_A_FUNCTION = /(?:^|\n)\s*(?:if|elif|else|try|with|for|while)\b(?![^]*(?:=>|\bfunc|\bfunction))/;
+const BRANCH = /(?:^|\n|\belse)\s*((?:if|elif|except|catch)\b[^]*)$|\b(else)$/;
+const NOT_A_FUNCTION = /(?:^|\n)\s*(?:if|elif|else|try|except|catch|with|for|while)\b(?![^]*(?:=>|\bfunc|\bfunction))/;
 
 /** The conditions under which the code at `at` runs, counting from the offset `from`. */
 export function conditionAt(source: Source, at: number, from = 0): string {
@@ -53,7 +57,8 @@ export function conditionAt(source: Source, at: number, from = 0): string {
     const isOwn = length && !/\b(function|func|def)\b/.test(header.slice(-length));
     return isOwn ? source.code.slice(block.start + header.length - length, block.open) : "";
   });
-  const near = Math.max(0, at - 300), line = source.bare.slice(near, at).match(/[^\n;{}]*$/)![0];
+  const near = Math.max(0, at - 300),
+    line = source.bare.slice(near, at).match(/(?:\bif \([^\n;{}]*\) *\n)?[^\n;{}]*$/)![0];
   if (source.language !== "python" && /\bif\b|&&|\|\|/.test(line)) {
     conditions.push(source.code.slice(at - line.length, at));
   }
@@ -74,7 +79,11 @@ export function marksIn(source: Source): (Mark & Span)[] {
       const argument = first ? compact(source.code.slice(first.start, first.end)) : "";
       // Playwright's `test.skip(condition)` and pytest's `xfail(condition)` take an optional one.
       const isCondition = groups?.when || /^(test\.|mark\.xfail)/.test(text) && !/^("|\w+=[^=])/.test(argument);
-      const condition = isCondition && !/^(true|false|1|0|any\(\))$/i.test(argument) ? argument : "";
+      const condition = isCondition && !/^(true|false|1|0|any\(\))$/i.test(argument)
+        ? argument
+        : FINE_IF_NEW.test(text)
+        ? compact(text)
+        : "";
       return { kind, what: text.replace(/\s+/g, " "), condition: conditionAt(source, start) + condition, start, end };
     });
   const only = ONLY[source.language];

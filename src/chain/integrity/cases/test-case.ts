@@ -64,9 +64,9 @@ export function readTestFile(path: string, text: string, language: Language): Te
   }
   const owner = (at: number) => partAt(lastBefore(parts, at + 1, ({ start }) => start)!, at);
   for (const mark of marksIn(source)) {
-    const part = owner(mark.start), isOuterAttribute = language === "rust" && source.bare[mark.start - 2] === "#";
-    // A Rust attribute on an import or a type says nothing about the module around it.
-    if (!(isOuterAttribute && part.role === "suite" && mark.start > part.body)) part.marks.push(mark);
+    const part = owner(mark.start), lead = source.bare.slice(Math.max(0, mark.start - 2), mark.start);
+    // Neither a Rust attribute on an import nor `ready ? it : it.skip` says anything about the suite around it.
+    if (!(/^(#\[|[?:] )$/.test(lead) && part.role === "suite" && mark.start > part.body)) part.marks.push(mark);
   }
   for (const assertion of assertionsIn(source)) owner(assertion.start).assertions.push(assertion);
   return { path, source, parts };
@@ -135,7 +135,7 @@ export function casesReader(files: readonly TestFile[]): (file: TestFile) => Tes
             ? [skip("put under a condition", /^(if)?(false|0)(&&)?$/i.test(condition) ? "" : condition)]
             : [],
         ],
-        assertions: own.flatMap(({ assertions }) => assertions),
+        assertions: [...own, ...around.filter(({ role }) => role === "hook")].flatMap(({ assertions }) => assertions),
         isHelper,
       };
     }

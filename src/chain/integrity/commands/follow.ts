@@ -26,7 +26,8 @@ const RUNNERS: [RegExp, string][] = [
 const OWN_FOLDER =
   /\$\(cd [^()]*\$\(dirname [^()]*\)"? *(?:&&|;) *pwd(?: -P)?\)|\$\(dirname [^()]*(?:\$0|BASH_SOURCE)[^()]*\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
 const STARTS_TESTS = /^(run[-_]?(all[-_]?)?(tests?|suite)|tests?[-_]?runner)\.|^(scripts?|tools|bin)\/tests?\./;
-const NAMED_FOR_TESTS = /(^|[^a-z])((run)?tests?|checks?|ci|verify|e2e|smoke)([^a-z]|$)/i;
+const NAMED_FOR_TESTS = /(^|[^a-z])((run)?tests?|suite|checks?|ci|verify|e2e|smoke)([^a-z]|$)/i;
+const PRODUCT_FOLDER = /(^|\/)(src|lib|libexec|app)\/|(^|\/)bin\/(?!(ci|check|verify)(\.sh)?$|.*test)/;
 
 /** Follows a shell script of the repository, unless it is the product that the tests exercise. */
 function shellScript(trace: Trace, path: string, cwd: string): void {
@@ -39,8 +40,10 @@ function shellScript(trace: Trace, path: string, cwd: string): void {
       line,
     )
   );
-  if (!isTestPath(name) && !NAMED_FOR_TESTS.test(name) && !startsTests) return;
-  const label = isTestPath(name) && !startsTests ? TEST_SCRIPT : "script";
+  const servesTests = NAMED_FOR_TESTS.test(name) && !PRODUCT_FOLDER.test(name) ||
+    lines.some((line) => /\btests?\/|[._]test\.|\btest_/.test(line));
+  if (!isTestPath(name) && !servesTests && !startsTests) return;
+  const label = !startsTests && (isTestPath(name) || /check|verify|smoke/.test(name)) ? TEST_SCRIPT : "script";
   trace.step({ path, key: path, label, value: text === undefined ? undefined : lines.join("\n") }, () => {
     const script = text!.replaceAll("\r\n", "\n").replace(OWN_FOLDER, () => dirname(path));
     trace.follow(script.replaceAll("$(git rev-parse --show-toplevel)", () => trace.tree.root), cwd);
@@ -55,6 +58,8 @@ function programFile(trace: Trace, path: string): void {
   const language = languageOf(path), name = relative(dirname(dirname(path)), path);
   if (!language || !STARTS_TESTS.test(basename(path)) && !STARTS_TESTS.test(name)) return;
   const text = trace.tree.read(path);
+  // One that holds its own assertions is a test file, and is compared as one.
+  if (isTestPath(relative(trace.tree.root, path)) && /\b(assert|expect\()/.test(text ?? "")) return;
   trace.step({ path, key: path, label: "runner", value: text && compact(readSource(text, language).code) });
 }
 

@@ -126,6 +126,13 @@ function runRules(trace: Trace, path: string, cwd: string, operands: string[], i
           AFFECTS_TESTS.test(name) && (book.exported.has(name) || !/TEST|SKIP|CI/.test(name))
         ),
       );
+      // Unless it is phony, a target does nothing once there is a folder of its name.
+      trace.step({
+        path,
+        key: key(`phony ${name}`),
+        label: `.PHONY for ${label}`,
+        value: isPhony(name) ? name : undefined,
+      });
       const ignored = book.rules.get(".IGNORE")?.needs.some((names) => names === "" || names.split(" ").includes(name));
       trace.step({
         path,

@@ -44,6 +44,8 @@ export function namedFiles({ runner, args, cwd }: Run): [string, string][] {
 
 function matters({ includes, excludes, others }: Runner, key: string, before: string[], after: string[]): boolean {
   const lost = before.filter((item) => !after.includes(item)), added = after.filter((item) => !before.includes(item));
+  // Tests are nearly always there already; if some were not, fewer run, and that is reported.
+  if (key.endsWith("testpaths") && before.length === 0 && after.some((item) => /^tests?\/?$/.test(item))) return false;
   if (includes?.test(key)) return lost.length > 0 || added.some((item) => before.length === 0 || item.startsWith("!"));
   if (excludes?.test(key)) {
     return added.some((item) =>

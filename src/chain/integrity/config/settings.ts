@@ -108,7 +108,7 @@ function readSettings(path: string, text: string): Setting[] {
   if (languageOf(name) === "javascript") return fromScript(text);
   if (/\.gradle(\.kts)?$/.test(name)) return fromGradle(text);
   if (/\.jsonc?$/.test(name)) return flatten(parseJson(text));
-  if (/\.ya?ml$/.test(name)) return flatten(parseDocument(text).toJS({ maxAliasCount: 100 }));
+  if (/\.ya?ml$/.test(name)) return flatten(parseDocument(text, { logLevel: "silent" }).toJS());
   if (/\.xml$/.test(name)) return flatten(new XMLParser({ parseTagValue: false, processEntities: false }).parse(text));
   if (/\.(opts|config)$/.test(name)) return [{ key: "options", items: text.split(/\s+/).filter(Boolean) }];
   return fromSections(text, name.endsWith(".toml"));

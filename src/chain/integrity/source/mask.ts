@@ -29,9 +29,10 @@ const LEXERS: Record<Language, RegExp> = {
   jvm: lexer(SLASHES, TRIPLE, DOUBLE, SINGLE, /`[^`\n]*`/),
   shell: lexer(
     /(?<!\S)#.*/,
-    /(?<!<)<<-? ?['"\\]?(?<word>[A-Za-z_]\w*)['"]?[^]*?(?:\n\t*\k<word>(?=\n)|$)/,
+    /(?<!<)<<-? ?['"\\]?(?<word>[A-Za-z_!]\w*)['"]?[^]*?(?:\n\t*\k<word>(?=\n)|$)/,
     /\\./,
-    LONG_DOUBLE,
+    // A command substitution has quotes of its own.
+    /"[^"\\$]*(?:(?:\\[^]?|\$\((?:"[^"\n]*"|'[^'\n]*'|[^()"']){0,500}\)|\$)[^"\\$]*)*(?:"|$)/,
     /'[^']*'/,
   ),
 };

@@ -30,17 +30,22 @@ export function readSource(raw: string, language: Language): Source {
   return { ...masked, language, text, closers, blocks: outline };
 }
 
+/** Brackets and the ends of statements, where those are not just semicolons. In Go, headers hold semicolons. */
+const STRUCTURE: Partial<Record<Language, RegExp>> = {
+  javascript: /[()[\]{};]|\n(?=[ \t]*\w)(?<=[\w)\]"]\s{1,999})/g,
+  go: /[()[\]{}]|\n(?=[ \t]*\w)(?<=[\w)\]"]\s{1,999})/g,
+};
+
 function bracketsOf(bare: string, language: Language): { closers: Map<number, number>; blocks: Block[] } {
   const closers = new Map<number, number>(), blocks: Block[] = [];
   const open: { at: number; header: number; outer?: Block }[] = [];
   let header = 0, block: Block | undefined;
-  // In Go a semicolon is part of a header: `if x := f(); x > 0 {`.
-  for (const { 0: char, index: at } of bare.matchAll(language === "go" ? /[()[\]{}]/g : /[()[\]{};]/g)) {
+  for (const { 0: char, index: at } of bare.matchAll(STRUCTURE[language] ?? /[()[\]{};]/g)) {
     if ("([{".includes(char)) {
       open.push({ at, header, outer: block });
       if (char === "{") blocks.push(block = { start: header, open: at, end: bare.length, parent: block });
       header = at + 1;
-    } else if (char === ";") header = at + 1;
+    } else if (char === ";" || char === "\n") header = at + 1;
     else if (open.length > 0 && bare[open.at(-1)!.at] === "([{"[")]}".indexOf(char)]) {
       const opened = open.pop()!;
       closers.set(opened.at, at);
