@@ -66,7 +66,7 @@ export const cleanReview = () => [assayCall("report", { findings: [] }), "No fin
 
 /**
  * `reviewer({seat, brief})` gives the script of each subagent that got a brief from Assay, and `agent(prompt)` that of
- * any other subagent. `requests` lists what the model was sent: `{thread, seat, heard, turn, body}`, where `thread`
+ * any other subagent. `requests` lists what the model was sent: `{thread, seat, first, heard, turn, body}`, where `thread`
  * is "main", "reviewer", "agent" or "side" (titles and summaries).
  */
 export function serveModel({ reviewer = cleanReview, agent = () => [], onTurn = () => {} } = {}) {
@@ -91,9 +91,10 @@ export function serveModel({ reviewer = cleanReview, agent = () => [], onTurn = 
     if (pathname === "/v1/messages/count_tokens") return Response.json({ input_tokens: 100 });
     if (pathname !== "/v1/messages") return new Response(null, { status: 404 });
     const body = await request.json(), { messages } = body;
-    const heard = textOf(messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1));
+    const spoken = messages.findLastIndex(({ role }) => role === "assistant");
+    const heard = textOf(messages.slice(spoken + 1));
     const { answer, ...who } = threadOf(body, request.headers.get("x-claude-code-agent-id"), heard);
-    const entry = { ...who, heard, body };
+    const entry = { ...who, first: spoken < 0, heard, body };
     requests.push(entry);
     // A failed assertion in a script has to fail the test, not the request.
     entry.turn = await Promise.try(answer, heard).catch((error) => (faults.push(error), "The script failed."));
