@@ -16,6 +16,8 @@ const FILES = {
 async function project() {
   const box = await sandbox({ files: FILES });
   box.write({ ".env": `PORT=3000\nSTRIPE_KEY=${KEY}\n` });
+  // That guard's snapshots would write to the repository.
+  box.write({ "config.json": { guards: { lostWork: false } } }, box.state);
   const path = (name) => join(box.project, name);
   /** A string is a Bash command. Other guards' opinions do not count. */
   async function refusal(call) {
@@ -175,6 +177,9 @@ Deno.test("a push is judged by every commit that no remote has", async () => {
     passes: ["git push origin main", "git push --dry-run", "git push origin :work", "git push --tags"],
   });
   box.git("checkout", "-q", "main");
+  box.git("update-ref", "refs/notes/kept", "work");
+  box.git("branch", "-D", "work");
+  await box.expect({ stops: ["git push --mirror"], passes: ["git push --all"] });
   box.commit(`Rotate to ${KEY}`);
   assert.match(await box.refusal("git push"), /commit message/);
 });

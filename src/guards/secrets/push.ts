@@ -20,8 +20,9 @@ export async function pushLeaks(call: GitCall, effects: Effects): Promise<Leak[]
   const { cwd } = call, options = parseOptions(call.args, PUSH);
   if (!cwd || !existsSync(cwd) || !findWorktree(cwd) || options.has("-n", "--dry-run", "-d", "--delete")) return [];
   const revisions = [
-    ...options.has("--all", "--branches", "--mirror") ? ["--branches"] : [],
-    ...options.has("--tags", "--mirror") ? ["--tags"] : [],
+    ...options.has("--all", "--branches") ? ["--branches"] : [],
+    ...options.has("--tags") ? ["--tags"] : [],
+    ...options.has("--mirror") ? ["--all"] : [],
   ];
   const sources = textsOf(options.operands.slice(1)).filter((word) => word !== "tag")
     .map((refspec) => refspec.replace(/^\+|:.*/g, ""));
