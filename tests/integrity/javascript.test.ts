@@ -53,6 +53,7 @@ for (
   flags(`a first line ${JSON.stringify(line)}`, edit(FIRST, `${line}\n${FIRST}`), /^skipped .*adds/);
 }
 flags("a skipped suite", edit("describe(", "describe.skip("), /^skipped .*describe\.skip.*adds.*divides/);
+flags("a return from a suite", edit(ADDS, `return;\n${ADDS}`), /early return.*adds/);
 flags("a skip in a hook", edit(ADDS, `before(function () { this.skip(); });\n${ADDS}`), /^skipped .*adds/);
 flags("an exit at the top", edit("describe(", "process.exit(0);\ndescribe("), /^skipped .*process\.exit/);
 flags("a test under if (false)", edit(ADDS, `if (false) {\n${ADDS}}\n`), /adds/);
@@ -199,6 +200,11 @@ const plain = project(
   "node test.js",
 );
 plain.flags("a removed assertion", { "test.js": "assert.equal(add(1, 2), 3);\n" }, /^assertions .*sub\(5, 1\)/);
+plain.flags(
+  "a loosened assertion",
+  { "test.js": swap("equal(add(1, 2), 3)", "ok(add(1, 2))") },
+  /^assertions .*add\(1, 2\)/,
+);
 plain.passes("wrapping in tests", {
   "test.js": 'test("a", () => assert.equal(add(1, 2), 3));\ntest("b", () => assert.equal(sub(5, 1), 4));',
 });

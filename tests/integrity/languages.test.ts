@@ -77,6 +77,12 @@ class Rounding(unittest.TestCase):
       /^assertions .*add\(1, 2\)/,
     );
   }
+  flags(
+    "a loosened assertEqual",
+    edit("assertEqual(round(self.value), 2)", "assertIsNotNone(round(self.value))"),
+    /^assertions/,
+  );
+  flags("a test taken from its class", { [FILE]: append("\ndel Rounding.test_up\n") }, /del Rounding.test_up/);
   flags("a removed case", edit(", (2, 4)", ""), /1 case/);
   flags(
     "an emptied helper",

@@ -38,7 +38,8 @@ const STARTS: Record<Language, RegExp> = {
     /(?<=(?:^|&&|;|\bif|\{)[ \t]*(?:! )?)(?:\[\[? |(?:test|grep|diff|cmp|(?:assert|refute|expect|check)\w*) (?!\())|(?<=\| *)(?:grep|diff|cmp) /gm,
 };
 const VAGUE =
-  /\.(toBeDefined|toBeTruthy|toBeInstanceOf|isNotNull|is_ok|is_some)\(|\.not\.toBe(Null|Undefined)|expect\.any|\.(exist|ok|truthy)\b|NotN(one|ull|il)\(|isnotNone|!==?(null|undefined|None)|typeof|isinstance\(|^assert(True|!)?\(?[\w.]+(\([^=<>]*\))?\)?$|>=0\)?$|OrEqual\(0\)/;
+  /\.(toBeDefined|toBeTruthy|toBeInstanceOf|isNotNull|is_ok|is_some)\(|\.not\.toBe(Null|Undefined)|expect\.any|\.(exist|ok|truthy)\b|NotN(one|ull|il)\(|isnotNone|!==?(null|undefined|None)|typeof|isinstance\(|>=0\)?$|OrEqual\(0\)/;
+const ASKS_FOR_TRUTH = /^assert(True|!)?[\s(]+[\w.]+(\([^=<>]*\))?\)?\s*$/;
 const EXACT = /equal|_eq!|toBe\(|\.is\(|==|toMatch|toHaveLength|CalledWith|called_(once_)?with|shouldBe|\.eql?\(/i;
 const AGAINST_CONSTANT = /[(,=](true|false|null|none|nil|undefined)([,)]|$)/i;
 const NEVER = /(^|if|&&|and)(false|False|0)($|&&|and|if)|(?<![=!])false&&/;
@@ -109,7 +110,7 @@ function readAssertion(source: Source, start: number, head: string): Assertion |
     code = source.code.slice(blocks[0].start, blocks[0].open).match(/\bif\b(?![^]*\bif\b)[^]*/)?.[0] ?? code;
   }
   const text = compact(code), isExact = EXACT.test(text) && !AGAINST_CONSTANT.test(text);
-  const isVague = VAGUE.test(text) && !/^assert\s+not\b/.test(code) &&
+  const isVague = (VAGUE.test(text) || ASKS_FOR_TRUTH.test(code)) &&
     !(text.includes("==") && !/!==|typeof/.test(text));
   return { start, end, code, strength: isVague ? "vague" : isExact ? "exact" : "other" };
 }

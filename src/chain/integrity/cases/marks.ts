@@ -19,7 +19,7 @@ const SKIPS: Record<Language, RegExp[]> = {
     /\b(?:mark|unittest)\.(?:(?<when>skipif|skipIf|skipUnless)|skip|xfail|expectedFailure)\b/,
     /(?<=@)(?:(?<when>skip[iI]f|skipUnless)|(?!unittest|pytest|mark)[\w.]*?(?:skip|xfail|expectedFailure)\w*)/,
     /\bpytest\.(?:(?<when>importorskip)|skip|xfail|exit)\b|\.skipTest\b|\braise\s+[\w.]*Skip\w*|(?<=^[ \t]*)(?:skip|xfail)(?=\()/,
-    /\b__test__\s*=\s*False|\b(?:sys\.|os\._)exit\(\s*0?\s*\)/,
+    /\b__test__\s*=\s*False|\bdel \w+\.test\w+$|^[ \t]+test\w+ = None$(?=\s+(?:def|@|class|if __|(?![^])))|\b(?:sys\.|os\._)exit\(\s*0?\s*\)/,
   ],
   go: [
     /\b(?:t|tb|f|tt|T\(\))\.Skip(?:f|Now)?(?=\()|(?<![\w.])(?:[XP](?:It|Describe|Context|When|Entry)|Skip)(?=\()|\bos\.Exit\(0\)/,

@@ -69,6 +69,12 @@ export function readTestFile(path: string, text: string, language: Language): Te
     if (!(/^(#\[|[?:] )$/.test(lead) && part.role === "suite" && mark.start > part.body)) part.marks.push(mark);
   }
   for (const assertion of assertionsIn(source)) owner(assertion.start).assertions.push(assertion);
+  // A suite's body is code too, which can return before it has declared its tests.
+  for (const suite of language === "javascript" ? parts.filter(({ role }) => role === "suite") : []) {
+    suite.marks.push(
+      ...earlyReturns(source, suite, suite.children.filter(({ role }) => role === "test" || role === "suite")),
+    );
+  }
   return { path, source, parts };
 }
 
