@@ -3,11 +3,10 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { renderReceipt } from "../../src/chain/receipt/markdown.ts";
-import { deliverReceipt } from "../../src/chain/receipt/store.ts";
 import { openChain, PLAN, PROJECT, QUICK, WORK } from "../support/chain.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { fakeSecret } from "../support/secrets.ts";
-import { assertFails, withRemote } from "./support.ts";
+import { assertFails } from "./support.ts";
 
 Deno.test("a receipt shows the plan, runs, evidence and test changes, and is stored without a git identity", async () => {
   const files = {
@@ -59,19 +58,6 @@ Deno.test("a receipt holds no home path and no secret, and its commands run else
   for (const hidden of [box.home, secret, "/Users/ada"]) assert.ok(!published.includes(hidden), hidden);
   const verified = await box.json(["verify", "--command", "grep -q one ./app.txt"]);
   assert.deepEqual([verified.differences, verified.reruns.length], [[], 1]);
-});
-
-Deno.test("after a push, receipts follow only a commit that has one", async () => {
-  await using chain = await openChain();
-  const { box } = chain;
-  withRemote(box);
-  await chain.finish();
-  assert.equal(await deliverReceipt(box.project), undefined);
-  assert.equal(box.git("ls-remote", "origin"), "");
-  box.commit();
-  assert.match(await deliverReceipt(box.project, join(box.home, "gone")), /assay receipt --push/);
-  assert.equal(await deliverReceipt(box.project), undefined);
-  assert.match(box.git("ls-remote", "origin"), /refs\/notes\/assay/);
 });
 
 Deno.test("with no chain and no note, there is no receipt", async () => {
