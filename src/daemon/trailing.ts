@@ -1,18 +1,69 @@
+import { existsSync } from "node:fs";
 import type { HookEvent } from "../claude/event.ts";
 import type { Reply } from "../claude/reply.ts";
 import type { Worktree } from "../git/worktree.ts";
+import { MINUTE, type Sighting } from "../trail/facts.ts";
+import { log } from "./log.ts";
 import type { Services } from "./services.ts";
+import { saveHandoff } from "./trail/handoff.ts";
+import { Trail } from "./trail/trail.ts";
 
-/** Connects hook events to the session trail. */
+/** Connects hook events to the session trail. A fault in the trail never reaches a session or its guards. */
 export class Trailing {
+  private opened?: Trail;
+  private fault?: unknown;
+  private timer?: ReturnType<typeof setInterval>;
+
   constructor(private readonly services: Services) {}
 
-  async start(): Promise<void> {}
+  get trail(): Trail {
+    if (!this.opened) throw this.fault;
+    return this.opened;
+  }
 
-  async stop(): Promise<void> {}
+  async start(): Promise<void> {
+    try {
+      const trail = this.opened = await Trail.open(this.services);
+      const tidy = () => this.services.later(() => trail.tidy());
+      this.timer = setInterval(tidy, MINUTE);
+      tidy();
+    } catch (error) {
+      log(this.services.home, this.fault = error);
+    }
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    await this.opened?.close();
+  }
 
   /** Sees every hook event, on the hook path: anything slow goes through `services.later`. */
-  on(_event: HookEvent, _worktree: Worktree | undefined): Reply | undefined {
-    return undefined;
+  on(event: HookEvent, worktree: Worktree | undefined): Reply | undefined {
+    const trail = this.opened, { payload } = event;
+    if (!trail) return undefined;
+    try {
+      trail.noteConfigDir(event.client.configDir);
+      if (!trail.forgotten.has(payload.session_id)) this.record(trail, event, worktree);
+    } catch (error) {
+      log(this.services.home, error);
+    }
+    return trail.messenger.replyTo(payload, worktree);
+  }
+
+  private record({ recorder, keeper }: Trail, event: HookEvent, worktree: Worktree | undefined): void {
+    const { hook_event_name: name, session_id: id, agent_id: agent } = event.payload;
+    const before = recorder.sightings.get(id)?.worktree, sighting = recorder.see(event, worktree);
+    if (name === "SessionEnd" || name === "StopFailure") this.services.later(() => this.leaveHandoff(sighting));
+    if (name === "SessionEnd") keeper.letGo(sighting);
+    else if (!agent && (name === "SessionStart" || name === "UserPromptSubmit" || sighting.worktree !== before)) {
+      if (this.services.configs.for(undefined).config["trail.worktreeKeep"]) keeper.hold(sighting, event, worktree);
+    }
+  }
+
+  /** The client deletes old transcripts and worktrees, so the brief is saved while both are there. */
+  private async leaveHandoff({ id, cwd, transcript }: Sighting): Promise<void> {
+    if (!transcript || !existsSync(transcript)) return;
+    const session = await this.trail.ask({ services: this.services, cwd, only: transcript }, "find", id, false);
+    if (session?.id === id) await saveHandoff(this.services, session);
   }
 }

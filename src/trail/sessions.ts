@@ -1,0 +1,129 @@
+import type { ClientFiles } from "./client.ts";
+import type { Card, ChainLink, DesktopRecord, Place, ProcessId, Registration, Sighting } from "./facts.ts";
+import type { Catalog, Indexed } from "./index/catalog.ts";
+import type { Takeover } from "./notes-schema.ts";
+import type { Notes } from "./notes.ts";
+import { Places } from "./place.ts";
+import { isRunning } from "./processes.ts";
+import { type Standing, standingOf } from "./state.ts";
+
+/** One session, with all sources put together. */
+export interface Session extends Place {
+  id: string;
+  standing: Standing;
+  title?: string;
+  label?: string;
+  /** The name under which other sessions see it. */
+  name?: string;
+  configDir: string;
+  cwd?: string;
+  branch?: string;
+  chain?: { id: string; title: string };
+  startedAt: number;
+  lastAt: number;
+  card?: Card;
+  entry?: Indexed;
+  sighting?: Sighting;
+  desktop?: DesktopRecord;
+}
+
+export interface Surroundings {
+  home: string;
+  configDirs: string[];
+  chains: ChainLink[];
+  forgotten: ReadonlySet<string>;
+  cutoff: number;
+}
+
+const ENDED: Standing = { state: "ended", live: false };
+const keyOf = ({ pid, started }: ProcessId): string => `${pid} ${started}`;
+
+/** Joins transcripts, hook events and the live registry. `update` takes the picture that the other methods read. */
+export class Sessions {
+  forgotten: ReadonlySet<string> = new Set();
+  labels = new Map<string, string>();
+  takeovers: Takeover[] = [];
+  private readonly sightings = new Map<string, Sighting>();
+  private sightingsReadAt = 0;
+  private registry = new Map<string, Registration[]>();
+  private desktop = new Map<string, DesktopRecord>();
+  private takenAt = new Map<string, number>();
+  private running = new Set<string>();
+  private readonly dead = new Set<string>();
+  private around!: Surroundings;
+  private places = new Places();
+
+  constructor(private readonly catalog: Catalog, private readonly notes: Notes, private readonly client: ClientFiles) {}
+
+  async update(around: Surroundings): Promise<void> {
+    const { notes, client } = this, since = this.sightingsReadAt;
+    this.around = around, this.places = new Places();
+    // The daemon may be saving a row that it dated a moment ago.
+    this.sightingsReadAt = Date.now() - 5000;
+    for (const sighting of await notes.sightingsSavedSince(since)) this.sightings.set(sighting.id, sighting);
+    this.forgotten = around.forgotten;
+    this.labels = new Map((await notes.all("labels")).map(({ subject, label }) => [subject, label]));
+    this.takeovers = await notes.all("takeovers");
+    this.takenAt = new Map(this.takeovers.map(({ session, at }) => [session, at]));
+    this.desktop = client.desktopRecords(around.home);
+    const registrations = around.configDirs.flatMap(client.registry);
+    this.registry = Map.groupBy(registrations.sort((a, b) => b.updatedAt - a.updatedAt), ({ id }) => id);
+
+    const processes = registrations.filter(({ foreign }) => !foreign).map(({ process }) => process);
+    for (const { state, process } of this.sightings.values()) if (state !== "ended" && process) processes.push(process);
+    this.running = new Set();
+    await Promise.all(processes.filter((process) => !this.dead.has(keyOf(process))).map(async (process) => {
+      if (await isRunning(process)) this.running.add(keyOf(process));
+      else if (process.started) this.dead.add(keyOf(process));
+    }));
+  }
+
+  get(id: string): Session | undefined {
+    const entry = this.catalog.main(id), card = entry?.card, sighting = this.sightings.get(id);
+    const registrations = this.registry.get(id), registered = registrations?.[0], desktop = this.desktop.get(id);
+    if (!card?.lastAt && !card?.fork && !sighting && !registered || this.forgotten.has(id)) return undefined;
+    const retiredAt = desktop?.archived ? Infinity : this.takenAt.get(id);
+    const standing = sighting || registered || card?.limit
+      ? standingOf({ card, sighting, registrations, retiredAt }, (it) => this.running.has(keyOf(it)), Date.now())
+      : ENDED;
+    const lastAt = Math.max(card?.lastAt ?? 0, sighting?.lastAt ?? 0) || registered?.updatedAt || entry?.mtime || 0;
+    if (!standing.live && (lastAt < this.around.cutoff || !card && !sighting)) return undefined;
+
+    // A hook saw the worktree while it was there. A transcript may have been read after it was gone.
+    const hookKnows = sighting?.repository && (!card?.repository || sighting.lastAt >= (card.lastAt ?? 0) - 60_000);
+    const place = hookKnows ? sighting : card?.cwd ? card : registered && this.places.of(registered.cwd);
+    const { chains } = this.around, past = sighting?.chain;
+    const owned = chains.findLast(({ owner }) => owner === id);
+    return {
+      id,
+      standing,
+      title: desktop?.title || (card?.title ?? sighting?.title ?? registered?.name),
+      label: this.labels.get(id),
+      name: registered?.name,
+      configDir: registered?.configDir ?? sighting?.configDir ?? entry!.configDir,
+      cwd: card?.cwd ?? sighting?.cwd ?? registered?.cwd,
+      repository: place?.repository,
+      worktree: place?.worktree,
+      branch: hookKnows && sighting.branch || card?.branch,
+      chain: owned ? { id: owned.id, title: owned.title } : chains.some(({ id }) => id === past?.id) ? undefined : past,
+      startedAt: card?.startedAt ?? sighting?.startedAt ?? registered?.startedAt ?? lastAt,
+      lastAt,
+      card,
+      entry,
+      sighting,
+      desktop,
+    };
+  }
+
+  all(): Session[] {
+    const sessions: Session[] = [], indexed = this.catalog.bySession;
+    const others = new Set([...this.sightings.keys(), ...this.registry.keys()].filter((id) => !indexed.has(id)));
+    for (const ids of [indexed.keys(), others]) {
+      for (const id of ids) {
+        const session = this.get(id);
+        if (session) sessions.push(session);
+      }
+    }
+    return sessions;
+  }
+}
