@@ -6,7 +6,11 @@ import type { HookEvent } from "./event.ts";
 const SUCCESSION_MS = 30_000;
 
 /** The link between sessions or agents that a hook event shows, if any. */
-export function edgeOf({ payload, client }: HookEvent, seen: ReadonlyMap<string, Sighting>, at: number): Edge | undefined {
+export function edgeOf(
+  { payload, client }: HookEvent,
+  seen: ReadonlyMap<string, Sighting>,
+  at: number,
+): Edge | undefined {
   const { hook_event_name: event, session_id: id, source, agent_id: agent } = payload;
   if (event !== "SessionStart" && event !== "SubagentStart" && payload.tool_name !== "Agent") return undefined;
   const known = { at, source: "hook", inferred: false } as const;
@@ -28,6 +32,8 @@ export function edgeOf({ payload, client }: HookEvent, seen: ReadonlyMap<string,
     (other.state === "ended" ? at - other.stateAt < SUCCESSION_MS : client.pid && source === "clear");
   const [previous] = [...seen.values()].filter(ranBefore).sort((a, b) => b.stateAt - a.stateAt);
   if (!previous || !client.pid && source === "fork") return undefined;
-  const how = client.pid ? `${source === "fork" ? "/branch" : "/clear"} in the same process` : "it ended as this one began";
+  const how = client.pid
+    ? `${source === "fork" ? "/branch" : "/clear"} in the same process`
+    : "it ended as this one began";
   return { ...known, kind: source, from: previous.id, to: id, how, inferred: !client.pid };
 }

@@ -23,7 +23,13 @@ function isOwnDomain(domain: string): boolean {
 
 export function registrationOf(configDir: string, pid: number): Registration | undefined {
   const entry = readRecord(join(configDir, "sessions", `${pid}.json`));
-  const [id, cwd, domain, name, waitingFor] = [entry.sessionId, entry.cwd, entry.pidDomain, entry.name, entry.waitingFor]
+  const [id, cwd, domain, name, waitingFor] = [
+    entry.sessionId,
+    entry.cwd,
+    entry.pidDomain,
+    entry.name,
+    entry.waitingFor,
+  ]
     .map(textOf);
   if (!id || !cwd?.startsWith("/")) return undefined;
   return {

@@ -69,7 +69,9 @@ export class Answers {
   async search(query: string, filter: Filter) {
     const { sessions, index: { catalog, database } } = this.sources, { limit, ...narrowing } = filter;
     const transcripts = Object.values(narrowing).some(Boolean)
-      ? sessions.all().filter(this.passes(filter)).flatMap(({ id }) => catalog.bySession.get(id) ?? []).map(({ id }) => id)
+      ? sessions.all().filter(this.passes(filter)).flatMap(({ id }) => catalog.bySession.get(id) ?? []).map(({ id }) =>
+        id
+      )
       : undefined;
     const hits = search(database, query, { sessionOf: (id) => catalog.byId.get(id)?.session, transcripts, limit });
     const found: (SessionView & { score: number; snippet: string; role: Passage["role"] })[] = [];
@@ -82,7 +84,8 @@ export class Answers {
 
   async file(path: string, filter: Filter): Promise<Listing<{ changedAt: string }>> {
     const { sessions, index, notes } = this.sources, absolute = realPath(resolve(this.asker.cwd, path));
-    const { repository, worktree } = placeOf(absolute), key = worktree === absolute ? repository! : new Places().keyOf(absolute);
+    const { repository, worktree } = placeOf(absolute),
+      key = worktree === absolute ? repository! : new Places().keyOf(absolute);
     const edits = [...index.editsOf(key), ...await notes.editsOf(key)].sort((a, b) => b.at - a.at);
     const bySession = Map.groupBy(edits, ({ session }) => session);
     const found = [...bySession.keys()].flatMap((id) => sessions.get(id) ?? []).filter(this.passes(filter));
@@ -107,7 +110,8 @@ export class Answers {
       throw new UsageError(`"${oneLine(selector, 80)}" fits several sessions. Choose one by its id:\n\n${rows}`);
     }
     if (found.length === 0) return undefined;
-    const [{ id, card }] = found, { restarts: _, ...story } = index.storyOf(id) ?? { prompts: [], tasks: [], restarts: [] };
+    const [{ id, card }] = found,
+      { restarts: _, ...story } = index.storyOf(id) ?? { prompts: [], tasks: [], restarts: [] };
     const goal = (card?.fork && index.storyOf(card.fork.parent)?.goal) ?? (story as Story).goal;
     return { ...await this.view(found[0]), ...story, goal, subagents: index.catalog.subagents(id).length };
   }
@@ -135,6 +139,12 @@ export class Answers {
     const { sessions: { labels }, index, notes, client } = this.sources;
     const hooked = session.sighting ? await notes.of("edits", session.id) : [];
     const files = [...new Set([...index.filesOf(session.id), ...hooked.map(({ path }) => path)])].sort();
-    return viewOf(session, { client, caller: this.asker, labels, files, subagents: index.catalog.subagents(session.id) });
+    return viewOf(session, {
+      client,
+      caller: this.asker,
+      labels,
+      files,
+      subagents: index.catalog.subagents(session.id),
+    });
   }
 }

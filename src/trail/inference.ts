@@ -17,7 +17,10 @@ const inferred = (kind: Edge["kind"], from: Session, to: Session, at: number, ho
 });
 
 function least<Item>(items: Item[], measure: (item: Item) => number): Item | undefined {
-  return items.reduce<Item | undefined>((best, item) => !best || measure(item) < measure(best) ? item : best, undefined);
+  return items.reduce<Item | undefined>(
+    (best, item) => !best || measure(item) < measure(best) ? item : best,
+    undefined,
+  );
 }
 
 const folderOf = ({ entry }: Session): string => entry ? dirname(entry.path) : "";
@@ -38,7 +41,8 @@ export class Inference {
   /** The inferred edges that begin or end at a session. */
   around(session: Session): Edge[] {
     const until = Math.max(session.lastAt + HOUR, session.entry?.mtime ?? 0, session.card?.exitedAt ?? 0) + SAME_MOMENT;
-    const mayFollow = ({ card }: Session) => card?.clearedAt && card.clearedAt > session.startedAt && card.clearedAt < until;
+    const mayFollow = ({ card }: Session) =>
+      card?.clearedAt && card.clearedAt > session.startedAt && card.clearedAt < until;
     const cleared = (this.byFolder.get(folderOf(session)) ?? []).filter(mayFollow)
       .sort((a, b) => Math.abs(a.startedAt - session.lastAt) - Math.abs(b.startedAt - session.lastAt)).slice(0, 20);
     const neighbours = this.byPlace.get(session.worktree ?? session.cwd) ?? [];
@@ -52,14 +56,20 @@ export class Inference {
   private clearInto(session: Session): Edge | undefined {
     const { clearedAt: at, process } = session.card ?? {};
     if (!at) return undefined;
-    const earlier = this.byFolder.get(folderOf(session))!.filter(({ id, startedAt }) => id !== session.id && startedAt < at);
+    const earlier = this.byFolder.get(folderOf(session))!.filter(({ id, startedAt }) =>
+      id !== session.id && startedAt < at
+    );
     const sameProcess = earlier.filter(({ id, card }) => process && (id === process || card!.process === process));
-    const gap = ({ card, entry }: Session) => Math.min(Math.abs((card!.exitedAt ?? 0) - at), Math.abs(entry!.mtime - at));
+    const gap = ({ card, entry }: Session) =>
+      Math.min(Math.abs((card!.exitedAt ?? 0) - at), Math.abs(entry!.mtime - at));
     const idle = (other: Session) => at - (other.card!.lastAt ?? 0);
     // A client that notes its exits would have noted this one.
     const unclosed = earlier.filter((other) => !other.card!.exitedAt && idle(other) >= 0 && idle(other) < HOUR);
     const guesses: [Session | undefined, string][] = [
-      [least(earlier.filter((it) => Math.abs((it.card!.exitedAt ?? 0) - at) < SAME_MOMENT / 10), gap), "it ended as this one began"],
+      [
+        least(earlier.filter((it) => Math.abs((it.card!.exitedAt ?? 0) - at) < SAME_MOMENT / 10), gap),
+        "it ended as this one began",
+      ],
       [least(sameProcess, ({ startedAt }) => -startedAt), "the same process ran it just before"],
       [least(earlier.filter((other) => gap(other) < SAME_MOMENT), gap), "it ended as this one began"],
       [least(unclosed, idle), "it was the last one active in that folder"],
@@ -82,6 +92,7 @@ export class Inference {
       accountOf(other) !== accountOf(stalled) && other.startedAt > limit.at && other.startedAt < limit.at + DAY
     );
     const next = least(later, ({ startedAt }) => startedAt);
-    return next && inferred("takeover", stalled, next, next.startedAt, "another account went on there after a usage limit");
+    return next &&
+      inferred("takeover", stalled, next, next.startedAt, "another account went on there after a usage limit");
   }
 }

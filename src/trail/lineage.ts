@@ -13,15 +13,23 @@ function takeoverEdge({ session, taker, at, reason, brief }: Takeover): Edge {
   // Only a takeover that named no taker keeps a brief.
   const inferred = Boolean(taker && brief);
   const how = inferred ? "the next session to start there after a takeover" : "recorded at the takeover";
-  return { kind: "takeover", from: session, to: taker, at, source: "takeover", how, inferred, note: reason || undefined };
+  return {
+    kind: "takeover",
+    from: session,
+    to: taker,
+    at,
+    source: "takeover",
+    how,
+    inferred,
+    note: reason || undefined,
+  };
 }
 
 const strength = ({ inferred, source }: Edge): number => (inferred ? 0 : 2) + (source === "transcript" ? 0 : 1);
 
 /** Hooks and transcripts often tell of the same event. It is kept once, from the better source. */
 export function withoutRepeats(edges: Edge[]): Edge[] {
-  const key = (edge: Edge) =>
-    `${edge.kind} ${isRestart(edge) || edge.kind === "takeover" ? edge.from : ""} ${edge.to}`;
+  const key = (edge: Edge) => `${edge.kind} ${isRestart(edge) || edge.kind === "takeover" ? edge.from : ""} ${edge.to}`;
   return [...Map.groupBy(edges, key).values()].flatMap((same) => {
     if (!isRestart(same[0])) return same.reduce((best, edge) => strength(edge) >= strength(best) ? edge : best);
     // Hooks have seen the latest ones: all since Assay was installed.
@@ -35,7 +43,11 @@ export class Lineage {
   private readonly inference: Inference;
   private readonly forks: Map<string | undefined, Session[]>;
 
-  constructor(private readonly sessions: Sessions, private readonly index: TranscriptIndex, private readonly notes: Notes) {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly index: TranscriptIndex,
+    private readonly notes: Notes,
+  ) {
     const all = sessions.all();
     this.inference = new Inference(all);
     this.forks = Map.groupBy(all, ({ card }) => card?.fork?.parent);
@@ -58,7 +70,15 @@ export class Lineage {
     const session = this.sessions.get(id), { forgotten, takeovers } = this.sessions;
     const forks = [...session?.card?.fork ? [session] : [], ...this.forks.get(id) ?? []].map((fork): Edge => {
       const { parent, how } = fork.card!.fork!;
-      return { kind: "fork", from: parent, to: fork.id, at: fork.startedAt, source: "transcript", how, inferred: false };
+      return {
+        kind: "fork",
+        from: parent,
+        to: fork.id,
+        at: fork.startedAt,
+        source: "transcript",
+        how,
+        inferred: false,
+      };
     });
     const guesses: Edge[] = [];
     for (const guess of session ? this.inference.around(session) : []) {

@@ -53,7 +53,15 @@ export class Notes {
 
   saveSightings(sightings: Sighting[]): Promise<void> {
     const at = Date.now();
-    return this.put("sightings", ...sightings.map((seen) => ({ session: seen.id, at, open: Number(seen.state !== "ended"), body: JSON.stringify(seen) })));
+    return this.put(
+      "sightings",
+      ...sightings.map((seen) => ({
+        session: seen.id,
+        at,
+        open: Number(seen.state !== "ended"),
+        body: JSON.stringify(seen),
+      })),
+    );
   }
 
   async sightingsSavedSince(at: number): Promise<Sighting[]> {

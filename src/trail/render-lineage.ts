@@ -17,11 +17,17 @@ export function lineageText({ session: chosen, sessions, edges, truncated }: Fam
   function draw(id: string, lead: string, indent: string, edge?: Edge): void {
     const view = views.get(id), again = drawn.has(id);
     const what = view ? `${nameOf(view)} · ${stateText(view)}` : edge?.kind === "subagent" ? "" : "(not in the trail)";
-    const parts = [shortId(id), again ? "(see above)" : what, edge?.note && `(${oneLine(edge.note)})`, edge && provenance(edge)];
+    const parts = [
+      shortId(id),
+      again ? "(see above)" : what,
+      edge?.note && `(${oneLine(edge.note)})`,
+      edge && provenance(edge),
+    ];
     lines.push(lead + [...parts, id === chosen && !again && "◀"].filter(Boolean).join("  "));
     if (again) return;
     drawn.add(id);
-    const all = leaving.get(id) ?? [], hidden = new Set(all.filter(({ kind }) => kind === "subagent").slice(0, -SHOWN_SUBAGENTS));
+    const all = leaving.get(id) ?? [],
+      hidden = new Set(all.filter(({ kind }) => kind === "subagent").slice(0, -SHOWN_SUBAGENTS));
     const children = all.filter((child) => !hidden.has(child)), under = indent + (children.length > 0 ? "│  " : "   ");
     if (view) lines.push(under + resumeText(view));
     if (hidden.size > 0) lines.push(`${under}(earlier subagents not shown: ${hidden.size})`);
@@ -34,8 +40,12 @@ export function lineageText({ session: chosen, sessions, edges, truncated }: Fam
   }
 
   const reached = new Set(edges.filter((edge) => !isRestart(edge)).map(({ to }) => to));
-  const roots = [...leaving.keys()].filter((id) => !reached.has(id) && (views.has(id) || leaving.get(id)![0].kind !== "subagent"));
+  const roots = [...leaving.keys()].filter((id) =>
+    !reached.has(id) && (views.has(id) || leaving.get(id)![0].kind !== "subagent")
+  );
   // Sessions that took over from each other have no root.
   for (const id of [...roots, ...views.keys()]) if (!drawn.has(id)) draw(id, "", "");
-  return [...lines, ...truncated ? ["… the family is larger; choose a session at its edge to see more."] : []].join("\n");
+  return [...lines, ...truncated ? ["… the family is larger; choose a session at its edge to see more."] : []].join(
+    "\n",
+  );
 }

@@ -34,19 +34,25 @@ const compact = (amount: number): string =>
   amount >= 1e6 ? `${(amount / 1e6).toFixed(1)}M` : amount >= 1e3 ? `${Math.round(amount / 1e3)}k` : String(amount);
 
 function whereText(view: SessionView): string {
-  return oneLine([
-    view.worktree ?? view.cwd,
-    view.branch,
-    view.pullRequest && `#${view.pullRequest.number}`,
-    view.chain && `chain ${view.chain.id}`,
-    view.account.label,
-    view.files.length > 0 && count(view.files.length, "file"),
-    view.tokens.total > 0 && `${compact(view.tokens.total)} tokens`,
-  ].filter(Boolean).join(" · "));
+  return oneLine(
+    [
+      view.worktree ?? view.cwd,
+      view.branch,
+      view.pullRequest && `#${view.pullRequest.number}`,
+      view.chain && `chain ${view.chain.id}`,
+      view.account.label,
+      view.files.length > 0 && count(view.files.length, "file"),
+      view.tokens.total > 0 && `${compact(view.tokens.total)} tokens`,
+    ].filter(Boolean).join(" · "),
+  );
 }
 
 /** A few lines for each session. `extra` adds one of its own. */
-export function sessionRows<View extends SessionView>(views: View[], total: number, extra?: (view: View) => string): string {
+export function sessionRows<View extends SessionView>(
+  views: View[],
+  total: number,
+  extra?: (view: View) => string,
+): string {
   const rows = views.map((view) =>
     [
       `${shortId(view.id)}  ${nameOf(view)}`,
@@ -76,14 +82,21 @@ export function detailsText(session: Details): string {
       `${compact(tokens.cacheRead)} read from cache, ${compact(tokens.cacheWrite)} written to it`,
     "Usage limit": limit && `${limit.message} (${ago(Date.parse(limit.at))})`,
     Subagents: session.subagents,
-    Files: someOf(session.files.map((path) => root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path), 20),
+    Files: someOf(
+      session.files.map((path) => root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path),
+      20,
+    ),
     Goal: session.goal && oneLine(session.goal, 300),
     "Last reply": session.lastReply && oneLine(session.lastReply, 300),
   };
   return [
     `${session.id}  ${nameOf(session)}`,
-    ...Object.entries(fields).filter(([, value]) => value).map(([name, value]) => `  ${name.padEnd(13)}${oneLine(String(value))}`),
+    ...Object.entries(fields).filter(([, value]) => value).map(([name, value]) =>
+      `  ${name.padEnd(13)}${oneLine(String(value))}`
+    ),
     `  ${"Resume".padEnd(13)}${resumeText(session)}`,
-    ...session.prompts.length > 0 ? ["", "Recent prompts:", ...session.prompts.map((text) => `  - ${oneLine(text)}`)] : [],
+    ...session.prompts.length > 0
+      ? ["", "Recent prompts:", ...session.prompts.map((text) => `  - ${oneLine(text)}`)]
+      : [],
   ].join("\n");
 }

@@ -72,10 +72,12 @@ export class Sessions {
     const processes = registrations.filter(({ foreign }) => !foreign).map(({ process }) => process);
     for (const { state, process } of this.sightings.values()) if (state !== "ended" && process) processes.push(process);
     this.running = new Set();
-    await Promise.all(processes.filter((process) => !this.dead.has(keyOf(process))).map(async (process) => {
-      if (await isRunning(process)) this.running.add(keyOf(process));
-      else if (process.started) this.dead.add(keyOf(process));
-    }));
+    await Promise.all(
+      processes.filter((process) => !this.dead.has(keyOf(process))).map(async (process) => {
+        if (await isRunning(process)) this.running.add(keyOf(process));
+        else if (process.started) this.dead.add(keyOf(process));
+      }),
+    );
   }
 
   get(id: string): Session | undefined {

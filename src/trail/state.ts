@@ -47,7 +47,8 @@ export function standingOf(evidence: Evidence, isRunning: IsRunning, now: number
   const hooked = sighting?.state === "ended" ? undefined : sighting;
   // A call that runs in parallel fires hooks while a permission prompt is open.
   const hookIsNewer = hooked && hooked.stateAt > (registration?.updatedAt ?? 0) &&
-    !(registration?.state === "waiting" && hooked.state === "working" && hooked.stateAt - registration.updatedAt < MINUTE);
+    !(registration?.state === "waiting" && hooked.state === "working" &&
+      hooked.stateAt - registration.updatedAt < MINUTE);
   const latest = hookIsNewer || !registration?.state ? hooked : registration;
   const latestAt = latest === hooked ? hooked?.stateAt ?? 0 : registration!.updatedAt;
 
@@ -64,7 +65,11 @@ export function standingOf(evidence: Evidence, isRunning: IsRunning, now: number
 }
 
 /** Whether another session can take over without the two getting in each other's way. It warns, and never locks. */
-export function availabilityOf({ state, live }: Standing, lastAt: number, now: number): "free" | "probably-free" | "busy" {
+export function availabilityOf(
+  { state, live }: Standing,
+  lastAt: number,
+  now: number,
+): "free" | "probably-free" | "busy" {
   if (!live) return "free";
   const inTurn = state === "working" || state === "waiting";
   return inTurn && (live === true || now - lastAt < SILENT_AFTER) ? "busy" : "probably-free";

@@ -47,7 +47,12 @@ export interface ViewSources {
 
 function tokensOf(entries: (Indexed | undefined)[]): SessionView["tokens"] {
   const sum = (kind: keyof Tokens) => entries.reduce((total, entry) => total + (entry?.card.tokens[kind] ?? 0), 0);
-  const tokens = { input: sum("input"), output: sum("output"), cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
+  const tokens = {
+    input: sum("input"),
+    output: sum("output"),
+    cacheRead: sum("cacheRead"),
+    cacheWrite: sum("cacheWrite"),
+  };
   return { ...tokens, total: Object.values(tokens).reduce((a, b) => a + b) };
 }
 
@@ -74,7 +79,9 @@ export function viewOf(session: Session, { client, caller, labels, files, subage
     files,
     tokens: tokensOf([entry, ...subagents]),
     model: card?.model ?? null,
-    limit: limit ? { ...limit, at: isoTime(limit.at), resetsAt: limit.resetsAt ? isoTime(limit.resetsAt) : null } : null,
+    limit: limit
+      ? { ...limit, at: isoTime(limit.at), resetsAt: limit.resetsAt ? isoTime(limit.resetsAt) : null }
+      : null,
     startedAt: isoTime(session.startedAt),
     lastActivity: isoTime(session.lastAt),
     account: { id: account, label: labels.get(account) ?? null },

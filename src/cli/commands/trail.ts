@@ -43,7 +43,12 @@ export function addTrailCommands(program: Command): void {
     .option("--worktree [folder]", "go on in this worktree, or in a new one, with the uncommitted work")
     .option("--to <session>", "the session that takes over (default: the next to start there)")
     .option("--reason <text>", "why, for the ledger");
-  about("release", "free a session's chain, and say whether it can be archived", "[session]", `${SESSION}, or a chain's id`)
+  about(
+    "release",
+    "free a session's chain, and say whether it can be archived",
+    "[session]",
+    `${SESSION}, or a chain's id`,
+  )
     .option("--dry-run", "only say whether it can be archived")
     .option("--reason <text>", "why, for the ledger");
   reportingCommand(trail, "label <session> [label...]", "name a session; without a label, remove its name")

@@ -24,7 +24,8 @@ export async function questionFor(input: TrailInput, context: CallContext): Prom
     : undefined;
   if (!question) return undefined;
   const late = Promise.withResolvers<never>();
-  const refuse = () => late.reject(new Refusal('Sessions are still being indexed. Call action "list", which waits, then this again.'));
+  const refuse = () =>
+    late.reject(new Refusal('Sessions are still being indexed. Call action "list", which waits, then this again.'));
   const timer = setTimeout(refuse, QUESTION_TIMEOUT_MS);
   return await Promise.race([question, late.promise]).finally(() => clearTimeout(timer));
 }
@@ -47,7 +48,11 @@ export async function act(input: TrailInput, context: OperationContext): Promise
     case "file": {
       if (!text) throw new UsageError("Name a file or a folder.");
       const data = await trail.ask(context, "file", text, filter);
-      const rows = sessionRows(data.sessions, data.total, ({ changedAt }) => `changed it ${ago(Date.parse(changedAt))}`);
+      const rows = sessionRows(
+        data.sessions,
+        data.total,
+        ({ changedAt }) => `changed it ${ago(Date.parse(changedAt))}`,
+      );
       return { data, text: rows || "No session changed that with a file tool." };
     }
     case "show": {

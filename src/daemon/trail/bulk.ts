@@ -31,9 +31,9 @@ export async function runBulkIndexer(): Promise<void> {
 export async function indexInBulk(files: TranscriptFile[], onBytes: (done: number) => void): Promise<void> {
   const options = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   const child = selfCommand(["trail", "index-files"], options, ["--max-semi-space-size=8"]).spawn();
-    const complaint = new Response(child.stderr).text();
-    // If it dies before it has read this, its exit code tells the story.
-    await new Blob([JSON.stringify(files)]).stream().pipeTo(child.stdin).catch(() => {});
-    for await (const done of jsonLines<number>(child.stdout)) onBytes(done);
-    if (!(await child.status).success) throw new Error((await complaint).trim() || "the indexer was ended");
+  const complaint = new Response(child.stderr).text();
+  // If it dies before it has read this, its exit code tells the story.
+  await new Blob([JSON.stringify(files)]).stream().pipeTo(child.stdin).catch(() => {});
+  for await (const done of jsonLines<number>(child.stdout)) onBytes(done);
+  if (!(await child.status).success) throw new Error((await complaint).trim() || "the indexer was ended");
 }

@@ -12,10 +12,17 @@ import { chooseSession } from "./subject.ts";
 import type { Asking } from "./trail.ts";
 
 /** `account` labels the account that the session ran under. An empty text removes a label. */
-export async function label(selector: string | undefined, text: string, account: boolean, context: OperationContext): Promise<Outcome> {
+export async function label(
+  selector: string | undefined,
+  text: string,
+  account: boolean,
+  context: OperationContext,
+): Promise<Outcome> {
   const { notes } = context.services.trailing.trail, label = oneLine(redact(text), 80);
   const folder = account && selector?.includes("/") && resolve(context.cwd, selector);
-  const session = folder && existsSync(transcriptFolder(folder)) ? undefined : await chooseSession(context, selector, false);
+  const session = folder && existsSync(transcriptFolder(folder))
+    ? undefined
+    : await chooseSession(context, selector, false);
   const subject = !session ? folder as string : account ? session.account.id : session.id;
   await notes.setLabel(subject, label);
   const what = account ? `account ${subject}` : `session ${shortId(subject)}`;

@@ -18,7 +18,7 @@ export function worktreeAt(root: string | null | undefined): Worktree | undefine
 async function chainBrief({ chains }: Services, chain: Chain): Promise<ChainBrief> {
   const { id, plan: { title, criteria } } = chain;
   const readable = chain.ended || await chains.isCheckedOut(chain);
-  const standing = readable ? await chains.assess(chain).catch(() => undefined) : undefined;
+  const standing = readable ? await chains.assess(chain, { conclude: false }).catch(() => undefined) : undefined;
   return {
     id,
     title,
@@ -48,7 +48,8 @@ export async function chainHandoff(services: Services, chain: Chain): Promise<Ha
 
 /** Gathers a session's handoff, fills in from the saved one what can no longer be read, and saves it again. */
 export async function saveHandoff(services: Services, session: Details, held?: Chain): Promise<Handoff> {
-  const { notes, forgotten } = services.trailing.trail, { id, goal, prompts, lastReply, summary, plan, tasks } = session;
+  const { notes, forgotten } = services.trailing.trail,
+    { id, goal, prompts, lastReply, summary, plan, tasks } = session;
   const saved: Partial<Handoff> = JSON.parse((await notes.of("handoffs", id))[0]?.body ?? "{}");
   const chain = held ?? (session.chain ? await services.chains.byId(session.chain.id) : undefined);
   const { uncommitted = saved.uncommitted, worktreeProblem } = await workIn(held?.place.root ?? session.worktree);

@@ -16,7 +16,8 @@ import { type Query, type QueryMessage, sendLine } from "./protocol.ts";
 const send: (message: QueryMessage) => void = sendLine;
 
 const inBulk: BulkIndexer = (files, total) => {
-  const report = (done: number) => send({ progress: { message: `Indexing ${count(files.length, "transcript")}`, done, total } });
+  const report = (done: number) =>
+    send({ progress: { message: `Indexing ${count(files.length, "transcript")}`, done, total } });
   report(0);
   return indexInBulk(files, report);
 };

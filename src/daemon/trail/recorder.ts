@@ -83,10 +83,13 @@ export class Recorder {
     for (const sighting of sightings) await this.complete(sighting);
     await notes.saveSightings(sightings);
     await notes.put("edges", ...edges);
-    await notes.put("edits", ...edits.map((edit) => {
-      const path = redact(edit.path);
-      return { ...edit, path, key: places.keyOf(path) };
-    }));
+    await notes.put(
+      "edits",
+      ...edits.map((edit) => {
+        const path = redact(edit.path);
+        return { ...edit, path, key: places.keyOf(path) };
+      }),
+    );
     for (const sighting of this.sightings.values()) {
       const stale = Date.now() - sighting.stateAt > (sighting.state === "ended" ? MINUTE : DAY);
       if (stale && !sighting.keeps) this.sightings.delete(sighting.id);

@@ -38,7 +38,9 @@ function chainsNamed({ services, cwd }: Asking, selector: string): Chain[] {
     selector.length >= 4 && (id.startsWith(selector) || owner?.session.startsWith(selector))
   );
   if (chains.length < 2) return chains;
-  const rows = chains.map(({ id, plan, place }) => `  ${id}  ${oneLine(`${plan.title} · ${place.root} · ${place.branch}`)}`);
+  const rows = chains.map(({ id, plan, place }) =>
+    `  ${id}  ${oneLine(`${plan.title} · ${place.root} · ${place.branch}`)}`
+  );
   throw new UsageError(`"${oneLine(selector, 80)}" fits several chains. Choose one by its id:\n${rows.join("\n")}`);
 }
 
@@ -71,8 +73,12 @@ export async function chooseSubject(asking: Asking, selector: string | undefined
 }
 
 export function subjectText({ session, sessionId, chains }: Subject): string {
-  const who = session ? `session ${shortId(session.id)} "${nameOf(session)}"` : sessionId && `session ${shortId(sessionId)}`;
-  return [who, ...chains.map(({ id, plan }) => `chain ${id} "${oneLine(plan.title, 80)}"`)].filter(Boolean).join(" with ");
+  const who = session
+    ? `session ${shortId(session.id)} "${nameOf(session)}"`
+    : sessionId && `session ${shortId(sessionId)}`;
+  return [who, ...chains.map(({ id, plan }) => `chain ${id} "${oneLine(plan.title, 80)}"`)].filter(Boolean).join(
+    " with ",
+  );
 }
 
 export function busyWarning({ session }: Subject, asking: Asking): string | undefined {

@@ -29,27 +29,36 @@ async function checkRoom(asking: Asking, chain: Chain, worktree: Worktree): Prom
   const other = asking.services.chains.live(worktree.root).find((it) => it !== chain && it.place.branch === branch);
   if (other) throw new Refusal(`${worktree.root} already has chain ${other.id}. Name another worktree, or a new one.`);
   await git(worktree.root, ["cat-file", "-e", chain.opened.base.tree]).catch(() => {
-    throw new Refusal(`Chain ${chain.id} belongs to another repository than ${worktree.root}. Run this inside its own.`);
+    throw new Refusal(
+      `Chain ${chain.id} belongs to another repository than ${worktree.root}. Run this inside its own.`,
+    );
   });
 }
 
 async function planTakeover(request: TakeoverRequest, asking: Asking) {
   const subject = await chooseSubject(asking, request.session);
   const taker = request.to ? await chooseSession(asking, request.to, false) : undefined;
-  const takerId = taker?.id ?? asking.caller?.sessionId, destination = await destinationOf(subject, request.worktree, asking);
+  const takerId = taker?.id ?? asking.caller?.sessionId,
+    destination = await destinationOf(subject, request.worktree, asking);
   const chain = subject.chains.at(-1), moves = request.worktree !== undefined || !worktreeAt(subject.root);
   if (takerId && takerId === subject.sessionId && !(chain && moves)) {
     throw new Refusal("A session cannot take over from itself. Name another one.");
   }
   if (chain && destination.existing) await checkRoom(asking, chain, destination.existing);
   const pid = taker?.pid ?? asking.services.trailing.trail.recorder.sightings.get(takerId ?? "")?.process?.pid;
-  return { subject, destination, owner: takerId ? { session: takerId, pid } : undefined, warning: busyWarning(subject, asking) };
+  return {
+    subject,
+    destination,
+    owner: takerId ? { session: takerId, pid } : undefined,
+    warning: busyWarning(subject, asking),
+  };
 }
 
 export async function takeoverQuestion(request: TakeoverRequest, asking: Asking): Promise<string> {
   const { subject, destination, warning } = await planTakeover(request, asking);
   const lines = [`Take over ${subjectText(subject)}?`, warning, `The work goes on ${oneLine(destination.text)}.`];
-  return [...lines, "The other session is told, and holds nothing afterwards. No file is deleted."].filter(Boolean).join("\n");
+  return [...lines, "The other session is told, and holds nothing afterwards. No file is deleted."].filter(Boolean)
+    .join("\n");
 }
 
 export async function takeOver(request: TakeoverRequest, context: OperationContext): Promise<Outcome> {
@@ -69,10 +78,23 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
   const reason = oneLine(redact(request.reason ?? ""), 300), brief = briefText(session, handoff);
   const root = worktree?.root ?? null, taker = owner?.session ?? null;
   if (sessionId && sessionId !== taker) {
-    const kept = taker ? null : clip(`${chain ? "Call Assay's `next` to go on with its chain.\n\n" : ""}${brief}`, BRIEF_CHARS);
-    await messenger.record({ session: sessionId, taker, at: Date.now(), reason, worktree: root, carried: carried ?? null, brief: kept });
+    const kept = taker
+      ? null
+      : clip(`${chain ? "Call Assay's `next` to go on with its chain.\n\n" : ""}${brief}`, BRIEF_CHARS);
+    await messenger.record({
+      session: sessionId,
+      taker,
+      at: Date.now(),
+      reason,
+      worktree: root,
+      carried: carried ?? null,
+      brief: kept,
+    });
     const by = taker ? `by session ${shortId(taker)}` : "at the terminal";
-    await messenger.tell(sessionId, `Assay: this session's work was taken over ${by}${root ? `, in ${root}` : ""}. It holds no chain now.`);
+    await messenger.tell(
+      sessionId,
+      `Assay: this session's work was taken over ${by}${root ? `, in ${root}` : ""}. It holds no chain now.`,
+    );
   }
   await services.ledger.record({
     action: "takeover",
@@ -84,13 +106,25 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
     session: taker ?? sessionId,
   });
 
-  const elsewhere = root && root !== findWorktree(context.cwd)?.root, enter = elsewhere ? `cd ${shellQuote(root)} && ` : "";
+  const elsewhere = root && root !== findWorktree(context.cwd)?.root,
+    enter = elsewhere ? `cd ${shellQuote(root)} && ` : "";
   const next = !taker
     ? `The next session that starts there gets this brief: ${enter}claude`
-    : [elsewhere && `Work in ${root} from now on.`, chain && "Call `next` there to go on with the chain."].filter(Boolean).join(" ");
+    : [elsewhere && `Work in ${root} from now on.`, chain && "Call `next` there to go on with the chain."].filter(
+      Boolean,
+    ).join(" ");
   const lines = [warning, `Took over ${subjectText(subject)}, ${destination.text}.`, ...notes, next];
   return {
-    data: { from: sessionId ?? null, to: taker, chain: chain?.id ?? null, worktree: root, carried: Boolean(carried), warning: warning ?? null, notes, handoff },
+    data: {
+      from: sessionId ?? null,
+      to: taker,
+      chain: chain?.id ?? null,
+      worktree: root,
+      carried: Boolean(carried),
+      warning: warning ?? null,
+      notes,
+      handoff,
+    },
     text: `${lines.filter(Boolean).join("\n")}\n\n${brief}`,
   };
 }

@@ -64,11 +64,17 @@ export class Trail {
     const { config } = this.services.configs.for(undefined), home = env?.HOME ?? Deno.env.get("HOME") ?? "/";
     const configDir = env?.CLAUDE_CONFIG_DIR ? resolve(cwd, env.CLAUDE_CONFIG_DIR) : defaultConfigDir(home);
     if (env) this.noteConfigDir(configDir);
-    const configured = config["trail.configDirs"].map((path) => path.startsWith("~") ? join(home, path.slice(1)) : path);
+    const configured = config["trail.configDirs"].map((path) =>
+      path.startsWith("~") ? join(home, path.slice(1)) : path
+    );
     const named = [defaultConfigDir(home), ...configured, ...this.configDirs].map((path) => resolve(path));
     const configDirs = [...new Set(named)].filter(realFolder);
     const limits = { keepDays: config["trail.keepDays"], maxBytes: config["trail.maxMegabytes"] * 2 ** 20 };
-    const chains = this.services.chains.allLive().map(({ id, plan, owner }) => ({ id, title: plan.title, owner: owner?.session }));
+    const chains = this.services.chains.allLive().map(({ id, plan, owner }) => ({
+      id,
+      title: plan.title,
+      owner: owner?.session,
+    }));
     await this.recorder.save();
     const asker = { cwd, home, configDir, session: caller?.sessionId };
     const query: Query<Method> = { method, args, asker, chains, refresh: { ...limits, configDirs, only } };

@@ -28,7 +28,9 @@ const bullets = (items: string[]): string => items.map((item) => `- ${oneLine(it
 
 function chainText({ id, title, state, criteria, obligations }: ChainBrief): string {
   const standing = obligations.map(({ id, status }) => `${id} ${status}`).join(", ");
-  return `${id}, "${oneLine(title)}", is ${state}${standing && `: ${standing}`}.\n\n${bullets(criteria.map((text) => clip(text, 200)))}`;
+  return `${id}, "${oneLine(title)}", is ${state}${standing && `: ${standing}`}.\n\n${
+    bullets(criteria.map((text) => clip(text, 200)))
+  }`;
 }
 
 function uncommittedText({ uncommitted, worktreeProblem }: Handoff): string | undefined {

@@ -54,5 +54,7 @@ export async function addWorktree<Result>(
 }
 
 export async function branchExists(repository: string, branch: string): Promise<boolean> {
-  return Boolean(await gitLine(repository, ["rev-parse", "--quiet", "--verify", `refs/heads/${branch}`], { accept: [1] }));
+  return Boolean(
+    await gitLine(repository, ["rev-parse", "--quiet", "--verify", `refs/heads/${branch}`], { accept: [1] }),
+  );
 }

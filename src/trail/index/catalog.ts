@@ -30,7 +30,7 @@ export class Catalog {
 
   /** Takes over what the database holds for these files, or for all. */
   reload(paths?: string[]): void {
-    if (!paths) for (const map of [this.byPath, this.byId, this.bySession]) map.clear();
+    if (!paths) { for (const map of [this.byPath, this.byId, this.bySession]) map.clear(); }
     const { json } = paths
       ? this.database.get<{ json: string }>(
         `${ENTRIES} WHERE path IN (SELECT value FROM json_each(?))`,
@@ -38,7 +38,17 @@ export class Catalog {
       )!
       : this.database.get<{ json: string }>(ENTRIES)!;
     for (const [id, path, configDir, session, agent, size, mtime, born, card] of JSON.parse(json) as StoredEntry[]) {
-      const entry = { id, path, configDir, session, agent: agent ?? undefined, size, mtime, born, card: card ?? undefined };
+      const entry = {
+        id,
+        path,
+        configDir,
+        session,
+        agent: agent ?? undefined,
+        size,
+        mtime,
+        born,
+        card: card ?? undefined,
+      };
       const known = this.byPath.get(path), siblings = this.bySession.get(session);
       if (known) Object.assign(known, entry);
       else {

@@ -93,7 +93,9 @@ export class IndexDatabase {
   }
 
   bytes(): number {
-    return this.get<{ bytes: number }>("SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size")!
+    return this.get<{ bytes: number }>(
+      "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size",
+    )!
       .bytes;
   }
 

@@ -44,7 +44,14 @@ export class Writer implements Sink {
   }
 
   edit(call: string, path: string, at: number): void {
-    this.database.run("REPLACE INTO edits VALUES (?, ?, ?, ?, ?)", this.transcript, call, path, this.places.keyOf(path), at);
+    this.database.run(
+      "REPLACE INTO edits VALUES (?, ?, ?, ?, ?)",
+      this.transcript,
+      call,
+      path,
+      this.places.keyOf(path),
+      at,
+    );
   }
 
   retract(call: string): void {
