@@ -45,6 +45,16 @@ Deno.test("build output is reused only for packages that still equal the base", 
   assert.equal(await repo.onBase("cat */dist/out"), "b");
 });
 
+Deno.test("the current tree gets its own build output only where the base had one without tests in it", async () => {
+  await using repo = repository({ ".gitignore": "dist\nbuild\nout\n", "src": "old" });
+  repo.write({ "dist/a": "old", "build/a.test.js": "old" });
+  await repo.warm();
+  repo.write({ "src": "new", "dist/a": "new", "build/a.test.js": "new", "out/a": "new" });
+  const current = { tree: await repo.current(), isCurrent: true };
+  assert.equal(await repo.onBase("grep . */*", current), "build/a.test.js:old\ndist/a:new");
+  assert.equal(await repo.onBase("grep . */*"), "build/a.test.js:old\ndist/a:old");
+});
+
 Deno.test("every spelling of the worktree in the command and environment leads to the base", async () => {
   await using repo = repository({ "f": "old\n" });
   repo.write({ "f": "new\n", "../project-2/f": "other\n" });

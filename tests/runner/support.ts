@@ -43,9 +43,9 @@ export function repository(files, name = "project") {
     current: () => snapshotTree(worktree),
     warm: () => self.scratch.warm(worktree, self.base),
     /** What `command` prints on the base, or on `tree`. */
-    async onBase(command, { tree = self.base, overlay, ...more } = {}) {
+    async onBase(command, { tree = self.base, overlay, isCurrent, ...more } = {}) {
       const request = { command, folder: "", timeoutMs: 60_000, ...more, env: { ...env, ...more.env } };
-      return (await self.scratch.run(worktree, { tree, overlay }, request)).tail;
+      return (await self.scratch.run(worktree, { tree, overlay, isCurrent }, request)).tail;
     },
     async [Symbol.asyncDispose]() {
       await self.scratch.discard(worktree);

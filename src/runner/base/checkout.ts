@@ -5,6 +5,7 @@ import { isWithin } from "../../core/paths.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { removeTree } from "../files.ts";
 import { Extras, type ExtrasRecord } from "./extras.ts";
+import { adoptGenerated } from "./generated.ts";
 import { MANIFEST } from "./kinds.ts";
 import { Repository, SUBMODULE_MODE } from "./repository.ts";
 
@@ -14,6 +15,8 @@ type Entry = { mode: string; id: string } | { mode: string; text: string } | nul
 export interface Content {
   tree: string;
   overlay?: Map<string, Entry>;
+  /** The worktree holds `tree` now, so its build output belongs to this content. */
+  isCurrent?: boolean;
 }
 
 /** What a later daemon needs to take the checkout over. */
@@ -53,7 +56,7 @@ export class Checkout {
     await this.refreshExtras([]);
   }
 
-  async show({ tree, overlay }: Content): Promise<void> {
+  async show({ tree, overlay, isCurrent }: Content): Promise<void> {
     await this.load();
     const { base } = this.saved ?? await this.build(tree);
     const entries = new Map([...await this.difference(base, tree), ...overlay ?? []]);
@@ -62,6 +65,7 @@ export class Checkout {
     this.shown = "unknown";
     await this.write([...entries].filter(([path, entry]) => !isSame(present.get(path), entry)));
     await this.refreshExtras([...entries.keys()]);
+    if (isCurrent && tree !== base) await adoptGenerated(this.extras.record.generated, this.extras.move);
     this.shown = { tree, entries };
   }
 

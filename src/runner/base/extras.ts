@@ -2,15 +2,13 @@ import { existsSync } from "node:fs";
 import { mkdir, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
-import { isWithin } from "../../core/paths.ts";
-import { gitFields } from "../../git/run.ts";
-import { copyTree, kilobytesIn, namesIn, removeTree, stampOf } from "../files.ts";
-import { isEnvironment, kindOf, MANIFEST, mayBeNeeded } from "./kinds.ts";
+import { copyTree, namesIn, removeTree, stampOf } from "../files.ts";
+import { restoreGenerated, storeGenerated } from "./generated.ts";
+import { isEnvironment, kindOf, MANIFEST, mayBeNeeded, untracked } from "./kinds.ts";
 import type { Move } from "./redirect.ts";
 import { repoint } from "./repoint.ts";
 
-const GENERATED_KILOBYTES = 200 * 1024;
-const GENERATED_PATHS = 500;
+const MOST_GENERATED = 500;
 const INSTALL_RECORDS = [
   ".package-lock.json",
   ".modules.yaml",
@@ -27,6 +25,8 @@ export interface ExtrasRecord {
   /** The state of each copied path when it was copied. */
   copied: Record<string, string>;
   generated: string[];
+  /** The generated paths that belong to the base. */
+  stored: string[];
 }
 
 /**
@@ -34,9 +34,9 @@ export interface ExtrasRecord {
  * They are copied, since a link would let a run write into the worktree and resolve imports from it.
  */
 export class Extras {
-  record: ExtrasRecord = { packages: [], survey: "", copied: {}, generated: [] };
+  record: ExtrasRecord = { packages: [], survey: "", copied: {}, generated: [], stored: [] };
 
-  constructor(private readonly move: Move, private readonly generatedStore: string) {}
+  constructor(readonly move: Move, private readonly store: string) {}
 
   /** Cargo notices changed sources by itself, and rebuilding every dependency would take minutes. */
   get kept(): string[] {
@@ -44,20 +44,16 @@ export class Extras {
   }
 
   async start(base: string, packages: string[]): Promise<void> {
-    this.record = { packages: [...new Set([".", ...packages])], survey: "", copied: {}, generated: [] };
-    await this.storeGenerated(base);
-    await this.restore();
+    this.record = { packages: [...new Set([".", ...packages])], survey: "", copied: {}, generated: [], stored: [] };
+    const generated = await this.takeStock(await this.candidates());
+    this.record.stored = await storeGenerated(generated, base, this.record.packages, this.move, this.store);
     await this.linkOuterModules();
   }
 
   /** Undoes what runs did to generated files and to the caches among the dependencies. */
   async restore(): Promise<void> {
-    const { to } = this.move;
-    for (const path of this.record.generated) {
-      await removeTree(join(to, path));
-      await copyTree(join(this.generatedStore, path), join(to, path));
-    }
-    for (const path of Object.keys(this.record.copied)) await dropCaches(join(to, path));
+    await restoreGenerated(this.record.stored, this.move, this.store);
+    for (const path of Object.keys(this.record.copied)) await dropCaches(join(this.move.to, path));
   }
 
   /** Copies what has been installed or edited since the last call, and says whether there was any. */
@@ -65,14 +61,8 @@ export class Extras {
     const { from, to } = this.move, { record } = this, before = JSON.stringify(record);
     const manifests = written.filter((path) => MANIFEST.test(basename(path)));
     record.packages = [...new Set([...record.packages, ...manifests.map((path) => dirname(path))])];
-    const candidates = await this.candidates(), survey = digest(candidates.join("\0"));
-    if (survey !== record.survey) {
-      const needed = (await this.ignored()).filter((path) => ["installed", "settings"].includes(kindOf(from, path)));
-      for (const path of [...needed, ...candidates.filter((path) => isEnvironment(from, path))]) {
-        if (!existsSync(join(to, path))) record.copied[path] ??= "";
-      }
-      record.survey = survey;
-    }
+    const candidates = await this.candidates();
+    if (digest(candidates.join("\0")) !== record.survey) await this.takeStock(candidates);
     for (const [path, copied] of Object.entries(record.copied)) {
       const source = join(from, path), target = join(to, path), state = await stateOf(source);
       if (state === copied && existsSync(target) || written.includes(path)) continue;
@@ -81,6 +71,19 @@ export class Extras {
       record.copied[path] = state;
     }
     return JSON.stringify(record) !== before;
+  }
+
+  /** Sorts out what git ignores, and returns the generated paths. */
+  private async takeStock(candidates: string[]): Promise<string[]> {
+    const { from, to } = this.move, listed = await untracked(from, "--ignored");
+    // Git lists a folder with nothing but ignored content, and then that content too.
+    const ignored = listed.filter((path, at) => !listed[at + 1]?.startsWith(`${path}/`));
+    const { installed = [], settings = [], generated = [] } = Object.groupBy(ignored, (path) => kindOf(from, path));
+    for (const path of [...installed, ...settings, ...candidates.filter((path) => isEnvironment(from, path))]) {
+      if (!existsSync(join(to, path))) this.record.copied[path] ??= "";
+    }
+    this.record.survey = digest(candidates.join("\0"));
+    return this.record.generated = generated.slice(0, MOST_GENERATED);
   }
 
   private async copy(path: string, target: string): Promise<void> {
@@ -98,40 +101,6 @@ export class Extras {
       found.push(...names.filter(mayBeNeeded).map((name) => join(folder, name)));
     }
     return found;
-  }
-
-  private async ignored(): Promise<string[]> {
-    const listed = await this.untracked("--ignored");
-    // Git lists a folder with nothing but ignored content, and then that content too.
-    return listed.filter((path, at) => !listed[at + 1]?.startsWith(`${path}/`));
-  }
-
-  private async untracked(...flags: string[]): Promise<string[]> {
-    const args = ["ls-files", "-z", "--others", "--exclude-standard", "--directory", ...flags];
-    return (await gitFields(this.move.from, args)).map((path) => path.replace(/\/$/, ""));
-  }
-
-  /** Output of a package that already differs from the base may hold the change, so the base must not see it. */
-  private async storeGenerated(base: string): Promise<void> {
-    const { from, to } = this.move;
-    await removeTree(this.generatedStore);
-    const generated = (await this.ignored()).filter((path) => kindOf(from, path) === "generated");
-    if (generated.length === 0) return;
-    const edited = await gitFields(from, ["diff-index", "-z", "--name-only", base, "--"]);
-    const added = (await this.untracked("--no-empty-directory")).filter((path) => !isEnvironment(from, path));
-    const changed = [...edited, ...added];
-    let room = GENERATED_KILOBYTES;
-    for (const path of generated.slice(0, GENERATED_PATHS)) {
-      const owner = this.record.packages.filter((it) => isWithin(path, it)).sort().at(-1);
-      if (existsSync(join(to, path)) || changed.some((it) => !owner || isWithin(it, owner))) continue;
-      const size = await kilobytesIn(join(from, path)).catch(() => Infinity);
-      if (size > room || !existsSync(join(from, path))) continue;
-      room -= size;
-      await copyTree(join(from, path), join(to, path));
-      await repoint(join(from, path), join(to, path), this.move);
-      await copyTree(join(to, path), join(this.generatedStore, path));
-      this.record.generated.push(path);
-    }
   }
 
   /** Node also looks in the folders above, which is all that a worktree inside the main checkout may have. */

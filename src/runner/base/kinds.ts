@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { gitFields } from "../../git/run.ts";
 
 export const MANIFEST: RegExp =
   /package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|composer\.json/;
@@ -32,5 +33,11 @@ export function isEnvironment(root: string, path: string): boolean {
 }
 
 export function mayBeNeeded(name: string): boolean {
-  return [ALWAYS_INSTALLED, INSTALLED, SETTINGS, /env/].some((pattern) => pattern.test(name));
+  return [ALWAYS_INSTALLED, INSTALLED, SETTINGS, /env|^(dist|build|out|lib)$/].some((pattern) => pattern.test(name));
+}
+
+/** Whole folders are listed once, not file by file. */
+export async function untracked(root: string, ...flags: string[]): Promise<string[]> {
+  const args = ["ls-files", "-z", "--others", "--exclude-standard", "--directory", ...flags];
+  return (await gitFields(root, args)).map((path) => path.replace(/\/$/, ""));
 }
