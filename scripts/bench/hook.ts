@@ -3,13 +3,14 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { openChain, QUICK } from "../../tests/support/chain.ts";
 import { charactersAdded } from "../../tests/support/client.ts";
-import { connect } from "../../tests/support/mcp.ts";
+import { until } from "../../tests/support/daemon.ts";
 import { REPO, run, sandbox } from "../../tests/support/sandbox.ts";
 import { pinnedTool } from "../../tests/support/tools.ts";
 import { manyFiles } from "./support/projects.ts";
-import { atLeast, atMost, figure, printTable, ratio, type Row } from "./support/table.ts";
-import { percentile, sideBySide, timeOnce } from "./support/timing.ts";
+import { atLeast, atMost, printTable, ratio, type Row, type Target } from "./support/table.ts";
+import { interleave, percentile, sideBySide } from "./support/timing.ts";
 
 type Box = Awaited<ReturnType<typeof sandbox>>;
 type Event = { hook_event_name: string } & Record<string, unknown>;
@@ -76,75 +77,64 @@ async function wholeCalls(): Promise<Row[]> {
   return [...rows, { name: "Idle daemon", value: kilobytes / 1024, unit: "MB", target: atMost(80), detail }];
 }
 
-async function openChain(box: Box, suite: string) {
-  const tools = await connect(box);
-  const criteria = [{ text: "The change exists", check: "test -f change.js" }];
-  const { isError, text } = await tools.call("plan", { title: "A change", suite, criteria });
-  assert.equal(isError, false, text);
-  box.write({ "change.js": "export {};\n" });
-  return tools;
-}
-
 async function heldStop(): Promise<Row> {
-  await using box = await sandbox({ files: manyFiles(3000) });
+  await using chain = await openChain({ ...QUICK, files: { ...manyFiles(3000), ...QUICK.files } });
+  const { box } = chain;
   // Git reads files again for as long as they are as young as its index.
   await sleep(1100);
   box.git("status");
-  await using _tools = await openChain(box, "test -d src");
   const ms = await sideBySide({
-    stop: async () => assert.match(await shim(box, STOP), /additionalContext|"block"/),
+    stop: async () => assert.match(await shim(box, STOP), /this turn goes on/),
     status: () => run("git", ["status"], { cwd: box.project, env: box.env }),
   }, {
     rounds: 30,
     async prepare(round) {
-      await box.hook("UserPromptSubmit", { prompt: "Go on" });
-      box.write({ "change.js": `export const round = ${round};\n` });
+      await chain.prompt();
+      box.write({ "app.txt": `round ${round}\n` });
     },
   });
   return ratio("Held Stop, 3,000 files: Assay / git status", ms.stop, ms.status, atMost(4));
 }
 
+/** About 10 MB of output a second, until it is told to end. */
+const NOISY =
+  `const fs = require("fs"), home = process.env.HOME, text = "a line of chatter from some test\\n".repeat(3000);
+fs.writeFileSync(home + "/started", "");
+setInterval(() => fs.existsSync(home + "/enough") ? process.exit() : process.stdout.write(text), 10);
+`;
+
+/** A second daemon, which runs nothing, shares the machine's load. The difference is the delay inside the first. */
 async function duringSuite(): Promise<Row[]> {
-  await using box = await sandbox();
-  const started = join(box.home, "started"), enough = join(box.home, "enough");
-  // About 10 MB of output a second, leaving the processors free: this measures the daemon, not the scheduler.
-  const noisy = `const fs = require("fs"), text = "a line of chatter from some test\\n".repeat(3000);
-    fs.writeFileSync(${JSON.stringify(started)}, "");
-    setInterval(() => fs.existsSync(${JSON.stringify(enough)}) ? process.exit() : process.stdout.write(text), 10);`;
-  box.write({ "noisy.cjs": noisy });
-  box.commit();
-  const sample = async () => {
-    const times = [];
-    for (let call = 0; call < 300; call++) {
-      times.push(await timeOnce(() => silentShim(box, { ...BASH, session_id: "other" })));
-    }
-    return times;
-  };
-  await using tools = await openChain(box, "node noisy.cjs");
-  const quiet = await sample();
+  const plan = { ...QUICK.plan, suite: "node noisy.cjs" };
+  await using chain = await openChain({ ...QUICK, plan, files: { ...QUICK.files, "noisy.cjs": NOISY } });
+  await using spare = await sandbox();
+  const { box } = chain, event = { ...BASH, session_id: "another" };
   let ended = false;
-  const next = tools.call("next").finally(() => ended = true);
-  while (!existsSync(started) && !ended) await sleep(20);
-  const loud = await sample();
+  const next = chain.next().finally(() => ended = true);
+  await until(() => ended || existsSync(join(box.home, "started")), "the suite runs");
+  const { busy, idle } = await interleave(
+    { busy: () => silentShim(box, event), idle: () => silentShim(spare, event) },
+    { rounds: 500, warmUp: 30 },
+  );
   assert.ok(!ended, "the suite was not running");
   box.write({ enough: "" }, box.home);
   await next;
-  return [
-    ratio("Bash call: beside a noisy suite / alone", percentile(loud, 0.5), percentile(quiet, 0.5), atMost(1.5)),
-    {
-      name: "Bash call beside a noisy suite, 99th percentile",
-      value: percentile(loud, 0.99),
-      unit: "ms",
-      detail: `${figure(percentile(quiet, 0.99), "ms")} alone`,
-    },
-  ];
+  const row = (label: string, share: number, target?: Target) =>
+    ratio(
+      `Bash call beside a noisy suite / idle daemon, ${label}`,
+      percentile(busy, share),
+      percentile(idle, share),
+      target,
+    );
+  return [row("median", 0.5, atMost(1.25)), row("99th percentile", 0.99)];
 }
 
 async function requestSize(): Promise<Row[]> {
   await using box = await sandbox();
-  const [first, , third] = await charactersAdded(box);
+  const [first, , third] = await charactersAdded(box), [deferred] = await charactersAdded(box, { toolSearch: true });
+  const detail = `with every tool schema; ${deferred} while the client defers them`;
   return [
-    { name: "Added to a request, no chain open", value: first, unit: "characters", target: atMost(8000) },
+    { name: "Added to a request, no chain open", value: first, unit: "characters", target: atMost(8000), detail },
     { name: "Added by each further prompt", value: (third - first) / 2, unit: "characters", target: atMost(0) },
   ];
 }

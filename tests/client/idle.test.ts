@@ -9,7 +9,8 @@ Deno.test("with no chain open, the plugin adds at most 8,000 characters to a req
   await using box = await sandbox();
   const added = await charactersAdded(box);
 
-  assert.ok(added[0] > 0 && added[0] <= BUDGET, `the plugin adds ${added[0]} characters`);
+  // The tools' schemas alone are longer than this lower bound, so it shows that they were counted.
+  assert.ok(added[0] > 2000 && added[0] <= BUDGET, `the plugin adds ${added[0]} characters`);
   assert.deepEqual(added, [added[0], added[0], added[0]]);
 });
 

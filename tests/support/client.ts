@@ -14,7 +14,7 @@ import { pinnedTool } from "./tools.ts";
 export { assayCall, call, DIE } from "./model.ts";
 
 const KEY = "made-up-key-for-the-scripted-model";
-export const PATIENCE_MS = 240_000;
+const PATIENCE_MS = 240_000;
 
 /**
  * The client's whole environment, with a settings folder that is past the first-run questions.
@@ -129,10 +129,13 @@ export async function session(box, options = {}) {
   };
 }
 
-/** How much longer the plugin makes the request for each of three prompts. */
-export async function charactersAdded(box) {
+/**
+ * How much longer the plugin makes the request for each of three prompts.
+ * With `toolSearch`, the client's default, a request names the plugin's tools and leaves their schemas out.
+ */
+export async function charactersAdded(box, { toolSearch = false } = {}) {
   const sizes = async (plugin) => {
-    await using claude = await session(box, { plugin });
+    await using claude = await session(box, { plugin, env: { ENABLE_TOOL_SEARCH: String(toolSearch) } });
     for (const prompt of ["One", "Two", "Three"]) await claude.say(prompt, ["Fine."]);
     return claude.requests.filter(({ thread }) => thread === "main").map(({ body }) => JSON.stringify(body).length);
   };

@@ -16,13 +16,13 @@ export async function timeOnce(work: () => unknown): Promise<number> {
 }
 
 /**
- * Each contender's median time in ms. They take turns, in a new order each round,
+ * Each contender's times in ms. They take turns, in a new order each round,
  * so that drifting load and a predecessor's leftovers fall on all alike.
  */
-export async function sideBySide<Name extends string>(
+export async function interleave<Name extends string>(
   contenders: Record<Name, () => unknown>,
   { rounds = 50, warmUp = 3, prepare }: Rounds = {},
-): Promise<Record<Name, number>> {
+): Promise<Record<Name, number[]>> {
   const entries = (Object.keys(contenders) as Name[]).map((name) => ({ name, samples: [] as number[], place: 0 }));
   for (let round = -warmUp; round < rounds; round++) {
     await prepare?.(round);
@@ -32,6 +32,14 @@ export async function sideBySide<Name extends string>(
       if (round >= 0) samples.push(ms);
     }
   }
-  const medians = entries.map(({ name, samples }) => [name, percentile(samples, 0.5)]);
-  return Object.fromEntries(medians);
+  return Object.fromEntries(entries.map(({ name, samples }) => [name, samples])) as Record<Name, number[]>;
+}
+
+/** Each contender's median time in ms, from interleaved runs. */
+export async function sideBySide<Name extends string>(
+  contenders: Record<Name, () => unknown>,
+  rounds?: Rounds,
+): Promise<Record<Name, number>> {
+  const samples = Object.entries<number[]>(await interleave(contenders, rounds));
+  return Object.fromEntries(samples.map(([name, times]) => [name, percentile(times, 0.5)])) as Record<Name, number>;
 }
