@@ -26,10 +26,11 @@ export async function terminal(box, { mode = "acceptEdits", columns = 100, ...op
       `the terminal shows ${pattern}:\n${screen()}`, 120_000);
 
   return {
-    screen,
     shows,
     requests: model.requests,
-    press: (key) => void tmux("send-keys", key),
+    /** The client ignores keys for a moment after a prompt appears, so this presses until the prompt is gone. */
+    approve: () =>
+      until(() => !screen().includes("Do you want to") || void tmux("send-keys", "Enter"), "it takes the yes"),
     async type(prompt, script = []) {
       await shows(/mode on|edits on|for shortcuts/);
       model.follow(script);
