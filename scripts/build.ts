@@ -1,4 +1,5 @@
 // Bundles everything into dist/assay.js, and writes it again behind a launcher as the runnable dist/assay.
+import { globSync } from "node:fs";
 import { launcherFor } from "../src/core/self.ts";
 
 const bundled = await new Deno.Command(Deno.execPath(), {
@@ -7,6 +8,14 @@ const bundled = await new Deno.Command(Deno.execPath(), {
 if (!bundled.success) Deno.exit(bundled.code);
 
 const code = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};\n${await Deno.readTextFile("dist/assay.js")}`;
+
+// The minifier inlines a `using` variable that is read only once, and so loses its clean-up.
+const usings = (text: string): number => text.match(/\busing [\w$]+ ?=/g)?.length ?? 0;
+const sources = await Promise.all(globSync("src/**/*.ts").map((path) => Deno.readTextFile(path)));
+if (usings(code) < usings(sources.join("\n"))) {
+  throw new Error("The minifier dropped a `using` declaration. Write the one that is read only once with try/finally.");
+}
+
 await Deno.writeTextFile("dist/assay.js", code);
 await Deno.writeTextFile("dist/assay.new", launcherFor(Deno.execPath()) + code, { mode: 0o755 });
 await Deno.rename("dist/assay.new", "dist/assay");

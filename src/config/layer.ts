@@ -24,7 +24,11 @@ export function parseLayer(file: string, text: string, scope: "personal" | "proj
       problems.push(`${file}: "${key}" is about the whole machine. Move it to config.json in Assay's state folder.`);
     } else if (parsed.success) values[key] = parsed.data;
     else {
-      const { path, message } = parsed.error.issues[0];
+      const { path, message } = parsed.error.issues[0],
+        faulty = new Set(parsed.error.issues.map(({ path }) => path[0]));
+      // One faulty rule must not lift the others in its list.
+      const rest = Array.isArray(value) && setting.schema.safeParse(value.filter((_, index) => !faulty.has(index)));
+      if (rest && rest.success) values[key] = rest.data;
       const quoted = typeof value === "string" && /^(true|false|[\d.]+)$/i.test(value);
       const remedy = quoted ? `Write ${value.toLowerCase()} without quotes.` : `${message}.`;
       problems.push(`${file}: "${[key, ...path].join(".")}" has a wrong value. ${remedy}`);

@@ -31,8 +31,12 @@ export function withdrawAddress(home: string): void {
 }
 
 export function isDaemonAlive(home: string): boolean {
-  using lock = openLock(home, "daemon");
-  return !lock.tryLockSync(false);
+  const lock = openLock(home, "daemon");
+  try {
+    return !lock.tryLockSync(false);
+  } finally {
+    lock.close();
+  }
 }
 
 /** The address of a daemon that is alive now. */

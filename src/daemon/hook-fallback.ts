@@ -29,7 +29,7 @@ async function answerHere(home: string, message: string, cause: string): Promise
   const event = parseHookMessage(message);
   const { hook_event_name: name, session_id: session, tool_name: tool } = event.payload;
   const notice = `Assay is guarding without its daemon, so no chain is checked. ${cause}`;
-  let reply: Reply | undefined = isFirstNotice(session, cause) || name === "Stop" ? { notice } : undefined;
+  let reply: Reply | undefined = isFirstNotice(home + session + cause) || name === "Stop" ? { notice } : undefined;
   if (name === "PreToolUse" && tool?.startsWith(TOOL_PREFIX)) {
     reply = mergeReplies(reply, { decision: { verdict: "deny", reason: `Assay's tools need its daemon. ${cause}` } });
   }
@@ -38,8 +38,8 @@ async function answerHere(home: string, message: string, cause: string): Promise
 }
 
 /** The state folder may be the very thing that is broken, so the marker lives in the temporary folder. */
-function isFirstNotice(session: string, cause: string): boolean {
-  const marker = `${Deno.env.get("TMPDIR") || "/tmp"}/assay-notice-${digest(session + cause).slice(0, 16)}`;
+function isFirstNotice(occasion: string): boolean {
+  const marker = `${Deno.env.get("TMPDIR") || "/tmp"}/assay-notice-${digest(occasion).slice(0, 16)}`;
   try {
     Deno.writeTextFileSync(marker, "", { createNew: true });
     return true;

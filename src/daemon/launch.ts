@@ -9,7 +9,7 @@ const STOP_TIMEOUT_MS = 3000;
 
 /** The daemon outlives its first caller and serves all others, so it takes none of that caller's keys or git state. */
 const INHERITED =
-  /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|DENO_DIR|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH)$/;
+  /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|DENO_DIR|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH|SSH_AUTH_SOCK)$/;
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { attachNote, defaultRemote, fetchNotes, pushNotes, readNote, writeBlob } from "../../git/notes.ts";
+import { attachNote, defaultRemote, fetchNotes, readNote, writeBlob } from "../../git/notes.ts";
 import { gitLine } from "../../git/run.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Chain } from "../chain.ts";
@@ -41,24 +41,4 @@ export async function fetchReceipts(root: string, remote?: string): Promise<stri
     () => undefined,
     (error) => `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`,
   );
-}
-
-/**
- * To call after a session's own `git push`: if HEAD has a receipt, the receipts follow it to the remote.
- * Returns what to tell the person when that fails. `env` is the session's, for its credentials.
- */
-export async function deliverReceipt(
-  root: string,
-  remote?: string,
-  env?: Record<string, string>,
-): Promise<string | undefined> {
-  try {
-    if (await readNote(root, (await resolveCommit(root, "HEAD")).tree) === undefined) return undefined;
-    remote ??= await defaultRemote(root, "push");
-    if (remote) await pushNotes(root, remote, env);
-  } catch (error) {
-    return `Assay could not push the receipt (${
-      oneLine(redact(messageOf(error)), 200)
-    }). Run \`assay receipt --push\`.`;
-  }
 }

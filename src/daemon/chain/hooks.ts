@@ -7,11 +7,13 @@ import { log } from "../log.ts";
 import type { Services } from "../services.ts";
 import { onEdit } from "./edits.ts";
 import { Ownership } from "./ownership.ts";
+import { deliverReceipt } from "./receipt-delivery.ts";
 import { Seating } from "./seating.ts";
 import { Turns, verdictOf } from "./turns.ts";
 
 const FILE_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
 const SPAWN_TOOLS = new Set(["Agent", "Task"]);
+const MAY_PUSH = /\spush\b/;
 const MAY_CHANGE_BRANCH = /\b(git|gh|glab)\b/;
 
 type Answer = Promise<Reply | undefined | void> | Reply | undefined;
@@ -49,7 +51,8 @@ export class ChainHooks {
     for (const chain of owned) {
       reply = mergeReplies(reply, await this.forChain(event, chain)?.catch(noted) ?? undefined);
     }
-    return reply;
+    const pushed = name === "PostToolUse" && MAY_PUSH.test(String(payload.tool_input?.command));
+    return pushed ? await deliverReceipt(this.services, event, worktree) : reply;
   }
 
   private beforeTool({ payload }: HookEvent, worktree: Worktree | undefined, owned: Chain[]): Answer {

@@ -49,6 +49,7 @@ export const ledger: Operation<{ limit: number }> = operation({
   input: z.object({ limit: z.coerce.number().int().positive() }),
 
   async run({ limit }, { services }) {
+    await services.guarding.switches.noticeEdits();
     const entries = await services.ledger.list({ limit });
     return {
       data: entries,
