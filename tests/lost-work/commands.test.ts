@@ -63,6 +63,11 @@ const STOP = {
     git stash && git stash pop && git reset --hard
     git stash -u && git stash drop
     git reset && git checkout .
+    git commit -am wip || git reset --hard
+    git diff --quiet || git checkout .
+    git diff --quiet && echo clean; git reset --hard
+    if [ -n "$(git status --porcelain)" ]; then git reset --hard; fi
+    git status --porcelain | grep '^??' | cut -c4- | xargs rm
     git reset --hard && git stash
     git diff > /tmp/work.patch && git checkout . && git clean -fd
     git diff --stat > /tmp/stat.txt; git checkout .`,
@@ -220,6 +225,7 @@ const STOP = {
     dotenv -e .env.production -- npx prisma migrate reset --force
     php artisan migrate:fresh --env=production --force
     DATABASE_URL=$PROD_URL python manage.py flush --noinput
+    source .env.production && npx prisma migrate reset --force
     heroku pg:reset DATABASE_URL --confirm shop
     npx supabase db reset --linked
     aws rds delete-db-instance --db-instance-identifier shop --skip-final-snapshot
@@ -295,6 +301,13 @@ const PASS = {
     git stash && npm test; git stash apply && git stash drop
     git add src/app.ts && git checkout -- .
     git add -A && git clean -fd
+    git diff --quiet && git fetch && git reset --hard origin/main
+    git diff --quiet || exit 1; git reset --hard
+    if [[ -z "$(git status --porcelain)" ]]; then git reset --hard origin/main; fi
+    if [ -n "$(git status --porcelain)" ]; then echo dirty; exit 1; fi; git reset --hard
+    mv src/draft.ts /tmp/ && git clean -fd; mv /tmp/draft.ts src/
+    mv ~/.bashrc ~/.bashrc.old && echo 'A=1' > ~/.bashrc
+    git status --porcelain | grep '^ D' | cut -c4- | xargs git checkout --
     git diff > /tmp/work.patch && git checkout -- .
     cp src/app.ts /tmp/app.keep && git checkout src/app.ts && npm test; cp /tmp/app.keep src/app.ts
     cp src/app.ts src/app.ts.bak && sed -i s/10/0/ src/app.ts && npm test; mv src/app.ts.bak src/app.ts
@@ -424,6 +437,7 @@ Deno.test("commands are judged by what they would really lose", async (test) => 
   box.git("add", "documents-link");
   box.git("commit", "-qm", "Link the documents", "--no-verify");
   box.git("branch", "main-copy", "main");
+  box.write({ ".env": "PORT=4000\n" });
   // Other guards have their own reasons to stop some of these.
   const others = ["secrets", "skippedChecks", "delivery"].map((name) => [name, false]);
   box.write({ "config.json": { guards: Object.fromEntries(others) } }, box.state);

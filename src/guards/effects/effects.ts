@@ -23,6 +23,8 @@ export interface Selection {
   readonly vague?: boolean;
   /** The git command that prints the names. Only git can tell which of the matches those are. */
   readonly listing?: GitCall;
+  /** Whether a line of that listing gets through the `grep` after it. */
+  keeps?(line: string): boolean;
 }
 
 export const literal = (text: string): Word => ({ text, known: true });
@@ -44,6 +46,13 @@ export interface Invocation {
   readonly stdin?: string;
   /** The program text given to python, node, perl, ruby, php, deno or bun, as an argument or on its input. */
   readonly code?: string;
+  /** What has to come out which way for it to run, as far as `&&`, `||` and `if` tell. */
+  readonly conditions?: readonly Condition[];
+}
+
+export interface Condition {
+  readonly on: Invocation;
+  readonly succeeds: boolean;
 }
 
 /** A git invocation with its global options read. */

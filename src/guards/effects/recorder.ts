@@ -1,6 +1,6 @@
 import { isWithin } from "../../core/paths.ts";
 import type { Surroundings } from "../guard.ts";
-import type { Effects, FileEffect, GitCall, Invocation, Word } from "./effects.ts";
+import { type Effects, type FileEffect, type GitCall, type Invocation, literal, type Word } from "./effects.ts";
 import { locate, realPath } from "./paths.ts";
 import { selectionOf } from "./selection.ts";
 
@@ -60,7 +60,8 @@ export class Recorder implements Effects {
   file(action: FileEffect["action"], word: Word, by: Invocation, given: FileDetails = {}): FileEffect | undefined {
     if (STREAMS.test(word.text)) return undefined;
     if (this.files.length >= MAX_FILES) throw new Unreadable(`it names more than ${MAX_FILES} files`);
-    const { follow, cwd = by.cwd, selection = selectionOf(word, cwd ?? undefined), ...details } = given;
+    const { follow, cwd = by.cwd, selection: chosen, ...details } = given;
+    const selection = chosen ?? selectionOf(word, cwd ?? undefined, (name, from) => this.pathOf(literal(name), from));
     const path = selection?.folder ?? this.pathOf(word, cwd ?? undefined, follow);
     if (!path) return undefined;
     const operand = word.selection ? word.text : word.written ?? word.text;

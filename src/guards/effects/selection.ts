@@ -26,9 +26,14 @@ function splitGlob(pattern: string): { start: string; segments: string[] } {
 }
 
 /** The paths that a glob or a listed name stands for. Undefined for a plain word, or if the folder is unknown. */
-export function selectionOf({ selection, pattern, known }: Word, cwd: string | undefined): Selection | undefined {
+export function selectionOf(
+  word: Word,
+  cwd: string | undefined,
+  find: (name: string, cwd?: string) => string | undefined = locate,
+): Selection | undefined {
+  const { selection, pattern, known } = word;
   if (selection || pattern === undefined) return selection;
-  const { start, segments } = splitGlob(pattern), folder = locate(start || ".", cwd);
+  const { start, segments } = splitGlob(pattern), folder = find(start || ".", cwd);
   if (!folder) return undefined;
   const matches = (path: string) =>
     path !== folder && segmentsMatch(segments, below(folder, path).split("/")) &&
@@ -72,7 +77,7 @@ export function reaches(effect: Pick<FileEffect, "path" | "selection" | "recursi
   const { selection, recursive } = effect;
   if (!isWithin(path, effect.path)) return false;
   if (!selection) return !!recursive || path === effect.path;
-  if (selection.vague) return false;
+  if (selection.vague || selection.listing) return false;
   return recursive ? descent(effect.path, path).some((step) => selection.matches(step)) : selection.matches(path);
 }
 

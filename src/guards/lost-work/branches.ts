@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { count, oneLine, someOf } from "../../core/text.ts";
 import { gitFields } from "../../git/run.ts";
 import type { KeptBranch } from "../../git/snapshots.ts";
@@ -18,7 +17,7 @@ async function namesOf({ text, known, selection }: Word, checkout: Checkout): Pr
   const patterns = options.has("--list", "-l") ? textsOf(options.operands) : [];
   const names = await checkout.lines("branch", "--format=%(refname:lstrip=2)", "--list", "--", ...patterns);
   const indent = options.has("--format") ? "" : "  ";
-  return names.filter((name) => selection.matches(join(selection.folder, indent + name)));
+  return names.filter((name) => selection.keeps?.(indent + name) !== false);
 }
 
 /** A squashed or rebased branch has commits of its own, but its changes live on. */

@@ -1,5 +1,6 @@
+import { basename } from "node:path";
 import { oneLine } from "../../core/text.ts";
-import { type Invocation, textsOf } from "../effects/effects.ts";
+import { type Effects, type Invocation, literal, textsOf } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
 import { byName } from "../effects/programs/run.ts";
 import type { Loss } from "./review.ts";
@@ -33,7 +34,7 @@ const CLIENTS = byName<Wipe>({
   "pg_restore": saying(/(^| )(--clean|-c)\b/),
   "mongorestore": saying(/--drop\b/),
   "mongo mongosh": saying(/dropDatabase\(\)|[\w.]{0,80}\.drop\(\)|[\w.]{0,80}\.(deleteMany|remove)\(\s*\{\s*\}\s*\)/),
-  "redis-cli valkey-cli": saying(/\bflush(all|db)\b/i),
+  "redis-cli valkey-cli": saying(/(?<!\S)flush(all|db)(?!\S)/i),
   "prisma": either(saying(/migrate reset|--force-reset|--accept-data-loss/), sql),
   "flyway": saying(/\bclean\b/),
   "liquibase": saying(/\bdrop-?all\b/i),
@@ -62,7 +63,7 @@ const LIVE = /(?<![a-z]|non[-_]?|not[-_])(prod(uction)?|prd|staging|live|remote)
 const LOCAL_HOST =
   /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?|\/.*|172\.(1[7-9])\.0\.\d+|.*\.(localhost|local|test|docker\.internal)|)$/i;
 const URL_HOST = /\b[a-z][a-z+:\d]{1,20}:\/\/(?:[^@/\s]{0,300}@)?(\[[^\]]*\]|[^:/?\s,;]*)/i;
-const CONNECTION = /URL|URI|DSN|HOST|CONN|ENV$|SETTINGS|SERVICE/;
+const CONNECTION = /URL|URI|DSN|HOST|CONN|ENV$|DOTENV|SETTINGS|SERVICE/;
 
 /** A name without dots is a container on this machine, unless it says otherwise. */
 function isRemoteHost(host: string): boolean {
@@ -113,7 +114,7 @@ function carriedClient({ program, args }: Invocation): { words: string[]; sign?:
 }
 
 /** The loss if a program would wipe a database that is plainly not local. */
-export function databaseLoss(invocation: Invocation): Loss | undefined {
+export function databaseLoss(invocation: Invocation, { files }: Effects): Loss | undefined {
   const carried = carriedClient(invocation), program = carried?.words[0] ?? invocation.program;
   const wipe = CLIENTS.get(program) ?? HOSTED.get(program);
   if (!wipe) return undefined;
@@ -123,7 +124,11 @@ export function databaseLoss(invocation: Invocation): Loss | undefined {
     : wipe(texts, invocation.stdin ?? "");
   if (!what) return undefined;
   const args = carried ? texts.map((text) => ({ text, known: !text.includes("$") })) : invocation.args;
-  const where = HOSTED.has(program) ? program : carried?.sign ?? remoteSign(args, invocation.env);
+  const sourced = files.findLast((read) =>
+    /^(source|\.)$/.test(read.invocation?.program ?? "") && /\.env/.test(read.operand)
+  );
+  const env = sourced ? { DOTENV: literal(basename(sourced.path)), ...invocation.env } : invocation.env;
+  const where = HOSTED.has(program) ? program : carried?.sign ?? remoteSign(args, env);
   if (!where) return undefined;
   const stake = `run "${oneLine(what, 80)}" on a database that is not local (${oneLine(where, 80)})`;
   return { stake, remedy: "Nothing can undo that. Use a local database, or let the user do it after a backup." };

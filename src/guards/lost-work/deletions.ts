@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { gitLine } from "../../git/run.ts";
@@ -13,15 +12,6 @@ import type { Loss, Review, Step } from "./review.ts";
 const HISTORY = ["HEAD", "objects", "objects/pack", "refs/heads", "logs"];
 const REMEDY = "Commit or stash it first (`git stash -u`), or name only the files that are yours to delete.";
 
-/** Whether the session made `path`, in an earlier call or in an earlier step of this one. */
-export function isOwn(path: string, before: FileEffect, { context, effects }: Review): boolean {
-  const makes = (effect: FileEffect) =>
-    effect.action !== "read" && effect.action !== "delete" && !effect.bulk &&
-    (isWithin(path, effect.path) || effect.action === "create" && isWithin(effect.path, path) && !existsSync(path));
-  const made = effects.files.slice(0, effects.files.indexOf(before)).find(makes);
-  return !!made && !existsSync(made.path) || context.createdBySession(path);
-}
-
 /** Build output and ignored folders are as disposable in another checkout as they are here. */
 export async function isOutputElsewhere(path: string, { context }: Review): Promise<boolean> {
   const worktree = findWorktree(dirname(path));
@@ -33,7 +23,9 @@ export async function isOutputElsewhere(path: string, { context }: Review): Prom
 
 async function lossOfHistory(effect: FileEffect, worktree: Worktree, review: Review): Promise<Loss | undefined> {
   const { root, gitDir, commonDir } = worktree, { places } = review;
-  if (gitDir !== commonDir || !HISTORY.some((part) => reaches(effect, join(gitDir, part)))) return undefined;
+  if (
+    gitDir !== commonDir || !(effect.recursive ? HISTORY : ["HEAD"]).some((part) => reaches(effect, join(gitDir, part)))
+  ) return undefined;
   const checkout = review.checkout(worktree), isProject = places.roots.includes(root) || places.isSibling(worktree);
   if (!isProject && (await checkout.lines("rev-list", "-1", "--branches", "--not", "--remotes")).length === 0) return;
   const whole = reaches(effect, root) ? `the repository ${root}` : places.show(gitDir);
@@ -76,7 +68,7 @@ function inProject(effect: FileEffect, root: string, review: Review): Step | und
   if (path === root && movedTo && !review.places.isScratch(movedTo)) return undefined;
   const entry = entryAt(path);
   if (!entry || entry.isSymbolicLink() || entry.isDirectory() && !bulk && !recursive) return undefined;
-  if (path !== root && isOwn(path, effect, review)) return undefined;
+  if (path !== root && review.isOwn(path)) return undefined;
   const worktree = findWorktree(path);
   if (worktree) return () => lossInCheckout(effect, worktree, review);
   const everything = path === root && /^(\.\/)?\*$/.test(effect.operand);
@@ -92,7 +84,7 @@ function outsideProject(effect: FileEffect, review: Review): Step | undefined {
   if (entry?.isSymbolicLink() || !bulk && (!recursive || movedTo) && (!entry || entry.isDirectory() && !movedTo)) {
     return;
   }
-  if (isOwn(path, effect, review)) return undefined;
+  if (review.isOwn(path)) return undefined;
   return async () => {
     if (await isOutputElsewhere(path, review)) return undefined;
     const stake = `${movedTo ? "move" : "delete"} ${bulk ? "files in " : ""}${places.show(path)}, outside the project` +
@@ -118,15 +110,4 @@ export function deletion(effect: FileEffect, review: Review): Step | undefined {
   return inside && reaches(effect, inside)
     ? () => ({ stake: `delete the project ${inside}`, remedy: REMEDY })
     : undefined;
-}
-
-/** A delete of what an earlier step moved is a delete of the original. */
-export function deletionsOfMoved(effect: FileEffect, { effects }: Review): FileEffect[] {
-  if (effect.movedTo) return [];
-  const earlier = effects.files.slice(0, effects.files.indexOf(effect));
-  return earlier.flatMap((move, at) => {
-    const movedOn = earlier.slice(at + 1).some(({ path, movedTo }) => movedTo && path === move.movedTo);
-    const gone = move.movedTo && !movedOn && reaches(effect, move.movedTo);
-    return gone ? [{ ...move, movedTo: undefined, invocation: effect.invocation }] : [];
-  });
 }

@@ -54,8 +54,8 @@ async function decide(risky: PlannedStep[], review: Review): Promise<Verdict | u
 export const lostWorkGuard: Guard = {
   name: "lost-work",
   switch: "guards.lostWork",
-  check(_call, effects, context) {
-    const review = new Review(effects, context), risky = riskySteps(review);
+  check({ tool }, effects, context) {
+    const review = new Review(effects, context), risky = riskySteps(tool, review);
     return risky.length > 0 ? decide(risky, review) : undefined;
   },
 };

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isWithin } from "../../core/paths.ts";
+
 import { someOf } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { FileEffect } from "../effects/effects.ts";
 import { below, entryAt } from "../effects/paths.ts";
 import { isDisposable } from "./disposable.ts";
-import { isOutputElsewhere, isOwn, lossInCheckout } from "./deletions.ts";
+import { isOutputElsewhere, lossInCheckout } from "./deletions.ts";
 import type { Review, Step } from "./review.ts";
 
 const DISK = /^\/dev\/(r?disk\d|[shv]d[a-z]|xvd|nvme|mmcblk|mapper\/)/;
@@ -19,7 +19,8 @@ const rewritten = new Set<string>();
 
 function isSameContent(path: string, source: string | undefined): boolean {
   const [old, next] = [entryAt(path), source === undefined ? undefined : entryAt(source)];
-  return !!next?.isFile() && !!old?.isFile() && old.size === next.size && old.size <= MAX_COMPARED_BYTES &&
+  return path !== source && !!next?.isFile() && !!old?.isFile() && old.size === next.size &&
+    old.size <= MAX_COMPARED_BYTES &&
     readFileSync(path).equals(readFileSync(source!));
 }
 
@@ -43,7 +44,7 @@ function isNewVersion(effect: FileEffect, review: Review): boolean {
   if (source) {
     const isDraft = basename(source).startsWith(`${basename(path)}.`) &&
       !/\.(example|sample|dist|template)$/.test(source);
-    return isDraft || isOwn(source, effect, review);
+    return isDraft || review.isOwn(source);
   }
   if (invocation.program === "git") return !invocation.args.some(({ text }) => text === "show" || text === "cat-file");
   if (invocation.code !== undefined) return true;
@@ -61,7 +62,7 @@ function inCheckout(effect: FileEffect, root: string, isProject: boolean, review
     if (!dryRun) rewritten.add(key);
   };
   if (isProject && isNewVersion(effect, review)) return void remember();
-  if (!existsSync(path) || isDisposable(below(root, path), true) || isOwn(path, effect, review)) return undefined;
+  if (!existsSync(path) || isDisposable(below(root, path), true) || review.isOwn(path)) return undefined;
   const worktree = findWorktree(path);
   if (!worktree || rewritten.has(key) && added || isSameContent(path, source)) return undefined;
   const matches = (file: string) =>
@@ -77,18 +78,18 @@ function inCheckout(effect: FileEffect, root: string, isProject: boolean, review
 /** The step for a write; undefined if it is plainly harmless. */
 export function overwrite(effect: FileEffect, review: Review): Step | undefined {
   const { places } = review, { path, bulk, source, recursive } = effect, root = places.rootOf(path);
-  if (effect.selection?.vague) return undefined;
+  if (effect.selection?.vague || review.isVacated(path)) return undefined;
   if (root) return inCheckout(effect, root, true, review);
   if (DISK.test(path)) return () => ({ stake: `overwrite the disk ${path}`, remedy: "Let the user do it." });
   if (!existsSync(path)) return undefined;
   const other = findWorktree(path);
   if (places.isSibling(other)) return inCheckout(effect, other.root, false, review);
-  if (places.isScratch(path, true) || isOwn(path, effect, review)) return undefined;
+  if (places.isScratch(path, true) || review.isOwn(path)) return undefined;
   const entry = entryAt(path), replaced = entry?.isFile() && entry.size > 0 && !isSameContent(path, source);
   const lost = recursive && source ? collisions(path, source) : bulk || replaced ? [path] : [];
   if (lost.length === 0) return undefined;
   return async () => {
-    if (review.copied.some((copy) => isWithin(path, copy)) || await isOutputElsewhere(path, review)) return undefined;
+    if (review.isCopied(path) || await isOutputElsewhere(path, review)) return undefined;
     const names = someOf(lost.map((file) => places.show(file)));
     const remedy = "No snapshot covers that. Edit or append instead, or make a copy first.";
     return { stake: `overwrite ${bulk ? "files in " : ""}${names}, outside the project`, remedy };

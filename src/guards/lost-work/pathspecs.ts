@@ -2,21 +2,21 @@ import { resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { type GitCall, type Selection, textsOf, type Word } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
-import { realPath } from "../effects/paths.ts";
+import { below, realPath } from "../effects/paths.ts";
 import { reaches, selectionOf } from "../effects/selection.ts";
 import { escapeWildcards, hasWildcards, wildcardMatches } from "../effects/wildcard.ts";
 import type { Change } from "./checkout.ts";
 
 export type ChangeTest = (change: Change) => boolean;
 
+/** Without `--`, the operands of a diff may be revisions. */
+const looksLikePath = ({ text }: Word): boolean => /[/*]/.test(text) && !/\.\.|^(origin|upstream)\//.test(text);
+
 /** Whether the git command behind a list of names would print this one. */
 function isListed(listing: GitCall, change: Change, root: string): boolean {
   const options = parseOptions(listing.args, { valued: "-x --diff-filter --exclude" }), { state } = change;
-  const specs = listing.subcommand === "diff"
-    ? options.operands.slice(options.separator ?? 0).filter(({ text }) =>
-      options.separator !== undefined || /[/*]/.test(text) && !/\.\.|^origin\//.test(text)
-    )
-    : options.operands;
+  const { operands, separator } = options, ambiguous = listing.subcommand === "diff" && separator === undefined;
+  const specs = ambiguous ? operands.filter(looksLikePath) : operands.slice(separator);
   if (!pathspecTest(listing, specs, root)(change)) return false;
   if (listing.subcommand === "status") return state !== "ignored";
   if (listing.subcommand === "diff") {
@@ -37,10 +37,17 @@ function isListed(listing: GitCall, change: Change, root: string): boolean {
 /** Whether an effect on `selection` takes in a change. */
 export function selectionTest(selection: Selection, recursive: boolean | undefined, root: string): ChangeTest {
   const { listing, folder } = selection;
-  // Whichever names survive a filter on a list of changed files, they are changed files.
-  const sure = listing && listing.args.length > 0 ? { ...selection, vague: false } : selection;
+  if (!listing) return ({ path }) => reaches({ path: folder, selection, recursive }, path);
+  // Whichever names survive an unknown filter on a list of changed files, they are changed files.
+  const onlyChanges = listing.subcommand !== "ls-files" ||
+    parseOptions(listing.args).has("-m", "-o", "--modified", "--others");
+  if (selection.vague && !onlyChanges) return () => false;
+  const status = ({ state, staged, unstaged }: Change) =>
+    state === "untracked" ? "?? " : `${staged ? "M" : " "}${unstaged ? "M" : " "} `;
+  const lineOf = (change: Change) =>
+    (listing.subcommand === "status" ? status(change) : "") + below(folder, change.path);
   return (change) =>
-    reaches({ path: folder, selection: sure, recursive }, change.path) && (!listing || isListed(listing, change, root));
+    isWithin(change.path, folder) && isListed(listing, change, root) && selection.keeps?.(lineOf(change)) !== false;
 }
 
 function specTest(word: Word, cwd: string, root: string): ChangeTest {

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { someOf } from "../../core/text.ts";
 import type { KeptBranch, KeptStash } from "../../git/snapshots.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
-import type { Effects, GitCall } from "../effects/effects.ts";
-import { isFolder, realPath } from "../effects/paths.ts";
+import type { Effects, FileEffect, GitCall } from "../effects/effects.ts";
+import { descent, isFolder, realPath } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
 import { type Change, Checkout } from "./checkout.ts";
 import { Places } from "./places.ts";
@@ -33,12 +35,41 @@ export type GitRule = (
 export class Review {
   readonly places: Places;
 
-  /** Files and folders that earlier steps would copy. */
-  readonly copied: string[] = [];
+  /** Files and folders of which an earlier step would keep a copy. */
+  readonly copied = new Set<string>();
+  /** For each place that an earlier step would move something to, the move that took it from where it is now. */
+  readonly moves = new Map<string, FileEffect>();
+  readonly #made = new Set<string>();
   readonly #checkouts = new Map<string, Checkout>();
 
   constructor(readonly effects: Effects, readonly context: GuardContext) {
     this.places = new Places(context);
+  }
+
+  /** Notes what `effect` makes or moves, for the effects after it. */
+  follow(effect: FileEffect): void {
+    const { action, path, movedTo, bulk } = effect;
+    if (movedTo) {
+      const first = this.moves.get(path) ?? effect;
+      this.moves.delete(path);
+      if (movedTo !== first.path) this.moves.set(movedTo, first);
+    } else if (!bulk && (action === "write" || action === "append" || action === "create")) {
+      for (let made = path; !existsSync(made); made = dirname(made)) this.#made.add(made);
+    }
+  }
+
+  /** Whether the session made `path`, in an earlier call or an earlier step of this one. */
+  isOwn(path: string): boolean {
+    return descent("/", path).some((step) => this.#made.has(step)) || this.context.createdBySession(path);
+  }
+
+  /** Whether an earlier step would move what is at `path` out of the way. */
+  isVacated(path: string): boolean {
+    return this.moves.values().some((move) => !move.bulk && isWithin(path, move.path));
+  }
+
+  isCopied(path: string): boolean {
+    return descent("/", path).some((step) => this.copied.has(step));
   }
 
   checkout(worktree: Worktree): Checkout {
@@ -58,7 +89,7 @@ export class Review {
   /** The loss of `changes`, leaving out files that the session made or that an earlier step copies. */
   lossOf(changes: readonly Change[], verb: string, worktree: Worktree, remedy: string): Loss | undefined {
     const lost = changes.filter(({ path, isNew }) =>
-      !this.copied.some((copy) => isWithin(path, copy)) && !(isNew && this.context.createdBySession(path))
+      !this.isCopied(path) && !(isNew && this.context.createdBySession(path))
     );
     if (lost.length === 0) return undefined;
     const list = (ignored: boolean) =>

@@ -20,7 +20,7 @@ const add: GitRule = (call) => async (checkout) => {
   }
 };
 
-const commit: GitRule = (call) => async (checkout) => {
+const commit: GitRule = (call, { effects }) => async (checkout) => {
   const options = parseOptions(call.args, {
     valued: "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --cleanup --reuse-message",
     attached: "-u -S",
@@ -33,6 +33,11 @@ const commit: GitRule = (call) => async (checkout) => {
     change.staged = false;
     if (whole || !change.unstaged) (await checkout.changes()).delete(change);
   }
+  // A hook may refuse the commit. Where the command would then go on regardless, a snapshot stands in for it.
+  const checked = effects.invocations.at(-1)!.conditions?.some(({ on, succeeds }) =>
+    succeeds && on === call.invocation
+  );
+  return checked ? undefined : { worktree: checkout.worktree };
 };
 
 async function unstage(call: GitCall, checkout: Checkout, specs: readonly Word[]): Promise<void> {

@@ -1,9 +1,10 @@
 import { shellQuote } from "../../core/text.ts";
-import type { FileEffect, GitCall, Invocation } from "../effects/effects.ts";
+import { type FileEffect, type GitCall, type Invocation, textsOf } from "../effects/effects.ts";
 import { byName } from "../effects/programs/run.ts";
+import { reaches } from "../effects/selection.ts";
 import { ORPHANING } from "./branches.ts";
 import { databaseLoss } from "./databases.ts";
-import { deletion, deletionsOfMoved } from "./deletions.ts";
+import { deletion } from "./deletions.ts";
 import { DISCARDS } from "./discards.ts";
 import { overwrite } from "./overwrites.ts";
 import { push } from "./pushes.ts";
@@ -11,7 +12,8 @@ import type { GitRule, Review, Step } from "./review.ts";
 import { SAVES } from "./saves.ts";
 import { dropStashes, moveStashes } from "./stashes.ts";
 
-const RISKY = [byName(DISCARDS, { stash: dropStashes, push }), byName(ORPHANING)];
+const DISCARDING = byName(DISCARDS);
+const LOSING_COMMITS = byName(ORPHANING, { stash: dropStashes, push });
 const SAVING = [byName(SAVES, { stash: moveStashes })];
 
 export interface PlannedStep {
@@ -37,23 +39,45 @@ function gitSteps(tables: ReadonlyMap<string, GitRule>[], call: GitCall, review:
   });
 }
 
-function fileSteps(effect: FileEffect, review: Review): PlannedStep[] {
-  if (effect.action !== "write" && effect.action !== "delete") return [];
-  const steps = effect.action === "write"
+/** A delete of what an earlier step moved is a delete of the original. */
+function deletionsOfMoved(effect: FileEffect, review: Review): (Step | undefined)[] {
+  return [...effect.movedTo ? [] : review.moves].filter(([place]) => reaches(effect, place)).map(([, move]) => {
+    const step = deletion({ ...move, movedTo: undefined }, review);
+    return step && (() => (review.copied.delete(move.path), step()));
+  });
+}
+
+function fileSteps(effect: FileEffect, tool: string, review: Review): PlannedStep[] {
+  const { action, invocation, redirect, operand } = effect;
+  if (action !== "write" && action !== "delete") return [];
+  const steps = action === "write"
     ? [overwrite(effect, review)]
-    : [effect, ...deletionsOfMoved(effect, review)].map((deleted) => deletion(deleted, review));
-  const { invocation, redirect, operand } = effect,
-    label = `${redirect ? ">" : invocation?.program ?? "Write"} ${operand}`;
+    : [deletion(effect, review), ...deletionsOfMoved(effect, review)];
+  const label = `${redirect ? ">" : invocation?.program ?? tool} ${operand}`;
   return steps.flatMap((step) => step ? [{ step, invocation, label }] : []);
 }
 
+/** Whether the command itself makes sure that the tree is clean: `git diff --quiet && …`. */
+function needsCleanTree({ invocation }: GitCall): boolean {
+  return !!invocation.conditions?.some(({ on, succeeds }) => {
+    const line = textsOf(on.args.slice(0, 5)).join(" ");
+    if (on.program === "git") return succeeds && /^diff(-index)?( HEAD)? --(quiet|exit-code)( HEAD)?( --)?$/.test(line);
+    return /^(test|\[)$/.test(on.program) && line.startsWith(`${succeeds ? "-z" : "-n"} $(git status`);
+  });
+}
+
 /** The steps that could lose something. For nearly every call there are none, and git is never asked. */
-export function riskySteps(review: Review): PlannedStep[] {
+export function riskySteps(tool: string, review: Review): PlannedStep[] {
   const { files, git, invocations } = review.effects, steps: PlannedStep[] = [];
-  for (const effect of files) steps.push(...fileSteps(effect, review));
-  for (const call of git) steps.push(...gitSteps(RISKY, call, review));
+  for (const effect of files) {
+    steps.push(...fileSteps(effect, tool, review));
+    if (files.length > 1) review.follow(effect);
+  }
+  for (const call of git) {
+    steps.push(...gitSteps(needsCleanTree(call) ? [LOSING_COMMITS] : [DISCARDING, LOSING_COMMITS], call, review));
+  }
   for (const invocation of invocations) {
-    const loss = databaseLoss(invocation);
+    const loss = databaseLoss(invocation, review.effects);
     if (loss) steps.push({ step: () => loss, invocation, label: invocation.program });
   }
   return steps;
@@ -64,10 +88,18 @@ export function inOrder(risky: PlannedStep[], review: Review): PlannedStep[] {
   const { files, git, invocations } = review.effects;
   const positions = new Map<Invocation | undefined, number>(invocations.map((invocation, at) => [invocation, at]));
   const position = ({ invocation }: { invocation?: Invocation }) => positions.get(invocation) ?? 0;
-  const last = Math.max(...risky.map(position)), isEarlier = (item: GitCall | FileEffect) => position(item) < last;
-  const copies = files.filter(isEarlier).flatMap(({ action, source, invocation }) => {
-    const copied = action === "write" && source && /^(cp|rsync|cat)$/.test(invocation?.program ?? "");
-    return copied ? [{ step: () => void review.copied.push(source), invocation, label: "" }] : [];
+  const last = Math.max(...risky.map(position));
+  // In `git commit || git reset --hard`, the reset runs only if nothing was saved.
+  const failed = new Set(
+    risky.flatMap(({ invocation }) => invocation?.conditions ?? []).flatMap(({ on, succeeds }) => succeeds ? [] : on),
+  );
+  const isEarlier = (item: GitCall | FileEffect) => position(item) < last && !failed.has(item.invocation!);
+  const copies = files.filter(isEarlier).flatMap(({ action, path, source, invocation }) => {
+    const program = invocation?.program ?? "";
+    const keeps = /^(cp|rsync|cat)$/.test(program) || program === "mv" && !review.places.rootOf(path);
+    return action === "write" && source && source !== path && keeps
+      ? [{ step: () => void review.copied.add(source), invocation, label: "" }]
+      : [];
   });
   const saves = git.filter(isEarlier).flatMap((call) => gitSteps(SAVING, call, review));
   return [...risky, ...saves, ...copies].sort((first, second) => position(first) - position(second));

@@ -25,7 +25,8 @@ function narrowed(run: Run, test?: (name: string) => boolean): Word[] | undefine
     const all = selectionOf(word, run.cwd);
     if (!all) return !word.known || test?.(word.text) !== false ? [word] : [];
     const matches = (path: string) => all.matches(path) && test!(all.shownAs + below(all.folder, path));
-    const selection: Selection = test ? { ...all, matches } : { ...all, vague: true };
+    const keeps = (line: string) => all.keeps?.(line) !== false && test!(line);
+    const selection: Selection = { ...all, ...!test ? { vague: true } : all.listing ? { keeps } : { matches } };
     return [{ text: word.text, known: false, selection }];
   });
 }
@@ -87,7 +88,9 @@ function sed(run: Run): Stream {
   const inline = !options.has("-e", "--expression", "-f", "--file");
   const scripts = inline ? options.operands.slice(0, 1) : options.values("-e", "--expression");
   const change = substitutionsIn(textsOf(scripts).join("\n"));
-  return rewrite(run, options.operands.slice(inline ? 1 : 0), options.has("-i", "--in-place"), change);
+  const files = options.operands.slice(inline ? 1 : 0);
+  const output = rewrite(run, files, options.has("-i", "--in-place"), change);
+  return { ...output, names: files.length === 0 ? narrowed(run)?.filter(({ selection }) => selection) : undefined };
 }
 
 function awk(run: Run): Stream {

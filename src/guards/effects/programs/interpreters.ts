@@ -22,7 +22,8 @@ const CALL = new RegExp(
     "|(?<empty>truncate(?:Sync)?)|(?<append>appendFile(?:Sync)?)|(?<mode>chmod(?:Sync)?)|(?<open>open(?:Sync)?)" +
     "|(?<read>read(?:Text)?File(?:Sync)?|read_text|read_bytes|file_get_contents|connect|DatabaseSync|(?<=File\\.)read)" +
     "|(?<move>rename(?:Sync)?|(?<=shutil\\.)move|(?<=os\\.)replace)|(?<copy>copyFile(?:Sync)?|(?<=shutil\\.)copy\\w*)" +
-    "|(?<spawn>system|popen|Popen|exec(?:File)?(?:Sync)?|spawn(?:Sync)?|(?<=subprocess\\.)(?:run|call|check_\\w+))" +
+    "|(?<spawn>system|popen|Popen|execSync|execFile(?:Sync)?|spawn(?:Sync)?|(?<=[^.]|^|cp\\.|process\\.|§\\d+\\)\\.)exec" +
+    "|(?<=subprocess\\.)(?:run|call|check_\\w+))" +
     ")(?:\\(| +(?=[§$]))",
   "g",
 );

@@ -33,7 +33,8 @@ export function invoke(shell: Shell, words: readonly Word[], launch: Launch): St
   if (inner) return start(inner.words, inner.launch);
 
   const { cwd, env, stdin } = launch, code = codeOf(shell.recorder, program, args, launch);
-  const invocation: Invocation = { program, command, args, cwd, env, stdin: stdin?.added || undefined, code };
+  const { conditions } = shell, input = stdin?.added || undefined;
+  const invocation: Invocation = { program, command, args, cwd, env, stdin: input, code, conditions };
   recorder.invocations.push(invocation);
   const run: Run = {
     cwd,

@@ -7,6 +7,10 @@ import { byName, type Launch } from "./run.ts";
 interface Wrapper extends OptionSpec {
   /** It wraps only with one of these as its first operand. */
   readonly verbs?: readonly string[];
+  /** Programs that it also runs without a verb: `pnpm prisma`. */
+  readonly bare?: RegExp;
+  /** Options that name a file of variables. */
+  readonly envFile?: readonly string[];
   /** Operands of its own, before the command. */
   readonly skip?: number;
   /** Options that change folder. */
@@ -40,9 +44,14 @@ const WRAPPERS = byName<Wrapper>({
   "flock": { valued: "-w -E --timeout", skip: 1 },
   "taskset chrt": { skip: 1 },
   "xvfb-run": { valued: "-n -s -f -e" },
-  "dotenv": { valued: "-e -c -v -f" },
+  "dotenv": { valued: "-e -c -v -f", envFile: ["-e", "-f", "-c"] },
+  "dotenvx": { valued: "-f", verbs: ["run"], envFile: ["-f"] },
   "npx pnpx bunx": PACKAGE_RUNNER,
-  "npm pnpm yarn bun": { ...PACKAGE_RUNNER, verbs: ["exec", "dlx", "x"] },
+  "npm pnpm yarn bun": {
+    ...PACKAGE_RUNNER,
+    verbs: ["exec", "dlx", "x"],
+    bare: /^(rimraf|prisma|supabase|wrangler|dotenv)$/,
+  },
   "deno": { valued: "-c --config --import-map", verbs: ["run", "x"] },
   "uvx": { valued: "--from --with -p --python" },
   "uv": {
@@ -67,12 +76,14 @@ export function unwrap(
   const spec = { valued: wrapper.valued, stopAtOperand: true };
   let options = parseOptions(args, spec);
   if (verbs) {
-    if (!verbs.includes(options.operands[0]?.text)) return undefined;
-    options = parseOptions(args.toSpliced(args.length - options.operands.length, 1), spec);
+    const verb = options.operands[0]?.text;
+    if (verbs.includes(verb)) options = parseOptions(args.toSpliced(args.length - options.operands.length, 1), spec);
+    else if (!wrapper.bare?.test(verb)) return undefined;
   }
   if (options.has(...inert)) return undefined;
   const words = options.operands.slice(skip), folder = options.value(...chdir), code = options.value(...line);
-  let { env } = outer;
+  const envFile = options.value(...wrapper.envFile ?? []);
+  let env = envFile ? { ...outer.env, DOTENV_CONFIG_PATH: envFile } : outer.env;
   for (let name; (name = words[0]?.text.match(/^(\w+)=|^--?$/));) {
     const { text, known } = words.shift()!;
     if (name[1]) env = { ...env, [name[1]]: { text: text.slice(name[0].length), known } };

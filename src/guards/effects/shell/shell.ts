@@ -1,5 +1,5 @@
 import { type Function as FunctionNode, parse, type ParsedScript } from "unbash";
-import { type Invocation, literal, type Word } from "../effects.ts";
+import { type Condition, type Invocation, literal, type Word } from "../effects.ts";
 import { type Recorder, Unreadable } from "../recorder.ts";
 import type { Stream } from "./stream.ts";
 import { runList } from "./walk.ts";
@@ -16,6 +16,7 @@ export class Shell {
   folders: readonly (string | undefined)[] = [];
   stdin?: Stream;
   exitsOnError = false;
+  conditions: readonly Condition[];
   #variables?: Map<string, readonly Word[] | undefined>;
   #functions?: Map<string, FunctionNode | undefined>;
   #depth: number;
@@ -26,6 +27,7 @@ export class Shell {
     this.#depth = parent ? parent.#depth : 0;
     this.cwd = parent ? parent.cwd : recorder.surroundings.cwd;
     this.env = parent?.env ?? {};
+    this.conditions = parent?.conditions ?? [];
   }
 
   /** A subshell: it sees this one's state, and its changes stay with it. */

@@ -1,8 +1,10 @@
-import type { AndOr, CompoundList, For, PipelineNode, Statement, While } from "unbash";
-import { unknown, type Word } from "../effects.ts";
+import type { AndOr, CompoundList, For, If, PipelineNode, Statement, TestCommand, While } from "unbash";
+import { literal, unknown, type Word } from "../effects.ts";
+import { invoke } from "../programs/invoke.ts";
 import { expandGlob } from "../selection.ts";
 import { isCommand, runCommand, runRedirected } from "./command.ts";
-import { expand, runSubstitutions } from "./expand.ts";
+import { assume, opposite, runIf, successOf } from "./conditions.ts";
+import { expand, expandOne, runSubstitutions } from "./expand.ts";
 import type { Shell } from "./shell.ts";
 import { concatenate, itemsOf, SILENT, type Stream } from "./stream.ts";
 
@@ -37,11 +39,37 @@ function runWhile(shell: Shell, { clause, body }: While): Stream {
 
 /** In `a || b`, the second command is still recorded, but the state and output are those of the first. */
 function runAndOr(shell: Shell, { commands, operators }: AndOr): Stream {
-  return concatenate(
-    commands.map((command, index) =>
-      operators[index - 1] === "||" ? (runNode(shell.fork(), command), SILENT) : runNode(shell, command)
-    ),
-  );
+  const outputs = [runNode(shell, commands[0])], { conditions } = shell;
+  for (const [at, operator] of operators.entries()) {
+    const next = commands[at + 1], success = operators[at - 1] === "||" ? undefined : successOf(shell, commands[at]);
+    if (operator === "||") {
+      shell.conditions = conditions;
+      runIf(shell, opposite(success), () => runNode(shell.fork(), next));
+    } else {
+      outputs.push(runIf(shell, success, () => runNode(shell, next)));
+      if (operators[at + 1] === "&&") assume(shell, success);
+    }
+  }
+  if (operators.at(-1) === "&&" && shell.recorder.invocations.at(-1)?.program !== "exit") shell.conditions = conditions;
+  return concatenate(outputs);
+}
+
+function runBranches(shell: Shell, node: If): Stream {
+  const outputs = [runNode(shell, node.clause)], success = successOf(shell, node.clause);
+  const others = node.elif.flatMap(({ clause, then }) => [clause, then]).concat(node.else ?? []);
+  outputs.push(runIf(shell, success, () => runNode(shell, node.then)));
+  for (const list of others) outputs.push(runIf(shell, opposite(success), () => runNode(shell, list)));
+  return { added: concatenate(outputs).added || undefined };
+}
+
+/** `[[ -f a ]]` is recorded as `test -f a`, so that what depends on it can be told. */
+function runTest(shell: Shell, node: TestCommand): Stream {
+  const { expression } = node, negated = expression.type === "TestNot" && expression.negations.length === 1;
+  const test = negated ? expression.operand : expression;
+  const words = test.type === "TestUnary"
+    ? [...negated ? [literal("!")] : [], literal(test.operator), expandOne(shell, test.operand)]
+    : (runSubstitutions(shell, node), []);
+  return invoke(shell, [literal("test"), ...words], { cwd: shell.cwd, env: shell.env });
 }
 
 /** Follows every branch, since any might be taken. */
@@ -65,10 +93,8 @@ export function runNode(shell: Shell, node: PipelineNode | AndOr | CompoundList)
     case "BraceGroup":
     case "ArithmeticFor":
       return runNode(shell, node.body);
-    case "If": {
-      const lists = [node, ...node.elif].flatMap(({ clause, then }) => [clause, then]).concat(node.else ?? []);
-      return { added: concatenate(lists.map((list) => runNode(shell, list))).added || undefined };
-    }
+    case "If":
+      return runBranches(shell, node);
     case "Case":
       runSubstitutions(shell, node.word);
       return { added: concatenate(node.items.map(({ body }) => runNode(shell, body))).added || undefined };
@@ -81,6 +107,7 @@ export function runNode(shell: Shell, node: PipelineNode | AndOr | CompoundList)
       shell.define(node.name.value, node);
       return SILENT;
     case "TestCommand":
+      return runTest(shell, node);
     case "ArithmeticCommand":
       runSubstitutions(shell, node);
       return SILENT;
