@@ -33,7 +33,7 @@ const CLIENTS = byName<Wipe>({
   "mysqladmin": saying(/\bdrop \S+/),
   "pg_restore": saying(/(^| )(--clean|-c)\b/),
   "mongorestore": saying(/--drop\b/),
-  "mongo mongosh": saying(/dropDatabase\(\)|[\w.]{0,80}\.drop\(\)|[\w.]{0,80}\.(deleteMany|remove)\(\s*\{\s*\}\s*\)/),
+  "mongo mongosh": saying(/dropDatabase\(\)|\bdrop\(\)|\b(deleteMany|remove)\(\s*\{\s*\}\s*\)/),
   "redis-cli valkey-cli": saying(/(?<!\S)flush(all|db)(?!\S)/i),
   "prisma": either(saying(/migrate reset|--force-reset|--accept-data-loss/), sql),
   "flyway": saying(/\bclean\b/),

@@ -20,9 +20,10 @@ function pairsOf(run: Run, options: Options, intoFolder?: boolean): [from: Word,
     .flatMap((word) => expandGlob(word, run.cwd, MAX_MATCHES));
   if (!target) return [];
   const path = recorder.pathOf(target, run.cwd);
-  const made = recorder.files.some((effect) => effect.path === path && effect.invocation?.program === "mkdir");
+  const made = () =>
+    recorder.files.slice(-MAX_MATCHES).some((effect) => effect.path === path && effect.invocation?.program === "mkdir");
   const inside = !options.has("-T", "--no-target-directory") &&
-    (intoFolder ?? (!!folder || sources.length > 1 || target.text.endsWith("/") || made || !!path && isFolder(path)));
+    (intoFolder ?? (!!folder || sources.length > 1 || target.text.endsWith("/") || made() || !!path && isFolder(path)));
   return sources.map((source) => {
     if (!inside) return [source, target];
     const named = source.known && source.pattern === undefined;

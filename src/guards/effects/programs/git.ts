@@ -5,6 +5,7 @@ import { parseOptions } from "../options.ts";
 import { realPath } from "../paths.ts";
 import { folderAfter } from "../shell/builtins.ts";
 import { OPAQUE, type Stream } from "../shell/stream.ts";
+import { applyPatch } from "./patches.ts";
 import { line } from "./printers.ts";
 import type { Run } from "./run.ts";
 
@@ -69,6 +70,8 @@ export function git(run: Run): Stream {
     case "init":
     case "worktree":
       return (recordNewFolder(run, call), OPAQUE);
+    case "apply":
+      return (applyPatch(run, call.cwd), OPAQUE);
     case "diff":
       return call.args.some(({ text }) => text === "--name-only") ? listing(call) : OPAQUE;
     case "branch":

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { literal, type Word } from "../effects.ts";
 import { parseOptions } from "../options.ts";
 import { carried, OPAQUE, SILENT, type Stream } from "../shell/stream.ts";
+import { applyPatch } from "./patches.ts";
 import { contentOf } from "./printers.ts";
 import type { Handler, Run } from "./run.ts";
 
@@ -82,6 +83,7 @@ export const WRITERS: Record<string, Handler> = {
   "mkdir": creator("-m --mode"),
   "touch": creator("-d -r -t --date --reference"),
   "tee sponge": tee,
+  "patch": applyPatch,
   "chmod chown chgrp chattr chflags": changeMode,
   dd,
   truncate,

@@ -85,7 +85,8 @@ export const BUILTINS: Record<string, Handler> = {
     shell.positional = shell.positional?.toSpliced(1, Number(args[0]?.text ?? 1));
   }),
   ": true false test [": () => SILENT,
-  "eval": ({ shell, args }) => args.length > 0 ? shell.source(joinWords(args, " ")) : SILENT,
+  // The text may be built from branches that never run together, so a syntax error in it proves nothing.
+  "eval": ({ shell, args }) => shell.source({ ...joinWords(args, " "), known: false }),
   "trap": ({ shell, args }) => {
     const [action, signal] = parseOptions(args).operands;
     if (signal && action.text !== "-") shell.fork().source(action);

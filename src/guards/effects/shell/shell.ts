@@ -1,6 +1,7 @@
 import { type Function as FunctionNode, parse, type ParsedScript } from "unbash";
 import { type Condition, type Invocation, literal, type Word } from "../effects.ts";
 import { type Recorder, Unreadable } from "../recorder.ts";
+import { checkSize } from "./size.ts";
 import type { Stream } from "./stream.ts";
 import { runList } from "./walk.ts";
 
@@ -76,12 +77,15 @@ export class Shell {
 
   script(script: ParsedScript, complete = true): Stream {
     if (complete && script.errors?.length) this.recorder.unreadable ??= script.errors[0].message;
+    // Each level of substitution is parsed again.
+    this.recorder.spend(1, (script.end - script.pos) * this.#depth * 2);
     return runList(this, script.commands);
   }
 
   /** Runs text as shell code. Text with unknown parts may well be valid once they are filled in. */
   source({ text, known }: Word): Stream {
     this.recorder.spend(1, text.length * 4);
+    checkSize(text);
     return this.script(parse(text), known);
   }
 }

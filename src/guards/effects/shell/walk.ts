@@ -9,7 +9,7 @@ import type { Shell } from "./shell.ts";
 import { concatenate, itemsOf, SILENT, type Stream } from "./stream.ts";
 
 const MAX_GLOB_TURNS = 24;
-const STEPS_FOR_GLOBS = 500;
+const STEPS_IN_DETAIL = 500;
 
 export function runList(shell: Shell, statements: readonly Statement[]): Stream {
   return shell.nested(() =>
@@ -21,9 +21,13 @@ export function runList(shell: Shell, statements: readonly Statement[]): Stream 
 }
 
 function runFor(shell: Shell, { name, wordlist, body }: Pick<For, "name" | "wordlist" | "body">): Stream {
-  const limit = shell.recorder.steps < STEPS_FOR_GLOBS ? MAX_GLOB_TURNS : 0;
+  const limit = shell.recorder.steps < STEPS_IN_DETAIL ? MAX_GLOB_TURNS : 0;
   const listed = wordlist?.flatMap((word) => expand(shell, word)) ?? shell.variable("@") ?? [unknown("$@")];
-  const values = limit ? listed.flatMap((word) => expandGlob(word, shell.cwd, limit)) : listed;
+  // Nested counting loops multiply quickly, and one turn shows what they do.
+  const counts = !limit && listed.every(({ text }) => /^\d+$/.test(text));
+  const values = counts
+    ? [unknown(`$${name.value}`)]
+    : listed.flatMap((word) => limit ? expandGlob(word, shell.cwd, limit) : word);
   return concatenate(values.map((value) => (shell.assign(name.value, [value]), runNode(shell, body))));
 }
 
