@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import { isWithin } from "../core/paths.ts";
 import { git, gitFields, gitLine } from "./run.ts";
@@ -48,6 +48,8 @@ async function filesToRestore(snapshot: Snapshot, worktree: Worktree) {
   const missing = headNow ? await differences(root, headNow, now.tree, "D") : [];
   const wanted = new Set(changing?.files ?? [...await differences(root, head, tree), ...missing]);
   const wasStaged = new Set(changing?.staged ?? (index ? await differences(root, head, index) : []));
+  // A file that now stands where a folder is wanted has to make way.
+  for (const name of wanted) wanted.add(dirname(name));
   const differing = await differences(root, now.tree, tree);
   return {
     files: differing.filter((name) => wanted.has(name) && !leftOut.includes(name)),

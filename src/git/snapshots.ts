@@ -7,6 +7,8 @@ const REFS = "refs/assay/undo";
 const DAY_MS = 24 * 60 * 60 * 1000;
 const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 500 * 1024 * 1024;
+/** Not worth the minutes that they would take, even where nothing ignores them. */
+const INSTALLED = ["--exclude=node_modules/", "--exclude=.venv/"];
 const IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [[`GIT_${role}_NAME`, "Assay"], [`GIT_${role}_EMAIL`, "assay@localhost"]]),
 );
@@ -62,7 +64,8 @@ export function capture(worktree: Worktree, also: readonly string[] = []): Promi
   const { root } = worktree;
   return withScratchIndex(worktree, async (env) => {
     const index = await gitLine(root, [...PLAIN, "write-tree"], { env, accept: [128] }) || undefined;
-    const changed = await gitFields(root, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"], { env });
+    const listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", ...INSTALLED];
+    const changed = await gitFields(root, listing, { env });
     const kept: string[] = [], leftOut: string[] = [];
     let total = 0;
     // A name that ends in a slash is a nested repository, which git cannot hold.

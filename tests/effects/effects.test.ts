@@ -13,7 +13,7 @@ const of = (command, tool = "Bash") => effectsOf({ tool, input: { command } }, H
 const files = (command) => of(command).files.map(({ action, path }) => `${action} ${path.replace("/nowhere", "~")}`);
 const argsOf = (command) => textsOf(of(command).invocations.at(-1).args);
 
-Deno.test("words expand as bash expands them", () => {
+Deno.test("words expand as bash expands them", async () => {
   const setup = `a='x y'; b=dir/name.tar.gz; e=; list=(one 'two three');`;
   const pieces = [
     ...["$a", '"$a"', "'$a'", "${b%.*}", "${b%%.*}", "${b#*/}", "${b/name/n}", "${e:-d}", "${a:+s}", "$e", '""', "\\ "],
@@ -21,7 +21,7 @@ Deno.test("words expand as bash expands them", () => {
   ];
   const word = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 3 }).map((parts) => parts.join(""));
   // Bash reads `$a{p,q}` as `$ap $aq`, which are not known here.
-  const words = fc.sample(word, SEEDED).filter((text) => !/\$[ae]\{/.test(text));
+  const words = (await fc.sample(word, SEEDED)).filter((text) => !/\$[ae]\{/.test(text));
   const script = `${setup} show() { for w; do printf '<%s>' "$w"; done; echo; }\n${
     words.map((text) => `show ${text}`).join("\n")
   }`;
@@ -30,11 +30,11 @@ Deno.test("words expand as bash expands them", () => {
   deepStrictEqual(words.map((text) => [text, shown(text)]), words.map((text, at) => [text, expected[at]]));
 });
 
-Deno.test("quoted text is one argument and runs nothing, whatever it holds", () => {
+Deno.test("quoted text is one argument and runs nothing, whatever it holds", async () => {
   const text = fc.array(
     fc.constantFrom("rm -rf ~", "$(rm a)", "`rm b`", "; ", "'", '"', "\n", "> c", "\\", "*", "{a,b}"),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(text, (parts) => {
       const message = parts.join(""), { invocations, files, unreadable } = of(`git commit -m ${shellQuote(message)}`);
       deepStrictEqual([invocations.map(({ args }) => args[2].text), files, unreadable], [[message], [], undefined]);
@@ -43,14 +43,14 @@ Deno.test("quoted text is one argument and runs nothing, whatever it holds", () 
   );
 });
 
-Deno.test("no run of shell fragments makes it throw", () => {
+Deno.test("no run of shell fragments makes it throw", async () => {
   const fragments =
     ("rm mv cp ln find xargs git sed grep jq tar rsync dd curl ls cd popd eval trap bash python3 perl env npx " +
-      "mktemp printf read export set source tee awk zip sqlite3 ssh watch -c -e -i -I -C -exec ! ( ) { } {} ; | && || $( ` ' \" " +
+      "fd patch node which mktemp printf read export set source tee awk zip sqlite3 ssh watch -c -e -i -I -C -exec ! ( ) { } {} ; | && || $( ` ' \" " +
       "<<E E \n > < * [ ]] [[ a ~ . $a ${a:- for in do done if then fi while -- a= -name").split(" ");
   const command = fc.array(fc.constantFrom(...fragments), { maxLength: 8 }).map((words) => words.join(" "));
   const tool = fc.constantFrom("Bash", "PowerShell");
-  fc.assert(fc.property(command, tool, (text, name) => Array.isArray(of(text, name).files)), {
+  await fc.assert(fc.property(command, tool, (text, name) => Array.isArray(of(text, name).files)), {
     seed: 7,
     numRuns: 20_000,
   });
@@ -64,6 +64,9 @@ Deno.test("wrappers come off, and their variables and folder stay", () => {
     "1",
     `${HERE.cwd}/sub`,
   ]);
+  deepStrictEqual(of("sudo npx x").wrappers.map(({ program }) => program), ["sudo", "npx"]);
+  const inner = of("git rebase -x 'git push' main; git bisect run git fetch; git submodule foreach git clean").git;
+  deepStrictEqual(inner.map(({ subcommand }) => subcommand).join(" "), "rebase push bisect fetch submodule clean");
   const [call] = of("git -C a -C ../b -c core.hooksPath=x commit").git;
   deepStrictEqual([call.subcommand, call.cwd, call.config], ["commit", `${HERE.cwd}/b`, { "core.hookspath": "x" }]);
 });
@@ -88,6 +91,7 @@ Deno.test("text is carried to the file that it ends up in, and text that is remo
       "patch -p1 <<'EOF'\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-OLD\n+NEW\nEOF",
     ]
   ) ok(/NEW/.test(added(command)) && !/OLD/.test(added(command)), command);
+  match(added(`[IO.File]::WriteAllText("f.txt", "NEW")`, "PowerShell"), /NEW/);
   match(added("Add-Content f.txt 'NEW'", "PowerShell"), /NEW/);
   equal(of("grep A .env >> f").files.at(-1).source, `${HERE.cwd}/.env`);
   equal(of("sed 's/=.*/=/' .env > f").files.at(-1).source, undefined);

@@ -136,6 +136,7 @@ Deno.test("a stash may be dropped once it has been applied", async () => {
   match(await reasonFor(box, "git stash drop"), /README\.md, new\.txt/);
   box.git("stash", "apply", "-q");
   await expectVerdicts(box, "pass", ["git stash drop"]);
+  await expectVerdicts(box, ASK, ["git stash clear"]);
 });
 
 Deno.test("an ignored folder is not disposable while it holds a worktree with edits", async () => {

@@ -19,8 +19,8 @@ function ofCommand(command: string, surroundings: Surroundings, run: (shell: She
     if (!(error instanceof Unreadable || error instanceof RangeError)) throw error;
     recorder.unreadable = error instanceof Unreadable ? error.message : "it is nested too deeply";
   }
-  const { invocations, git, files, unreadable } = recorder;
-  return { invocations, git, files, unreadable };
+  const { invocations, wrappers, git, files, unreadable } = recorder;
+  return { invocations, wrappers, git, files, unreadable };
 }
 
 function ofFileTool({ tool, input }: ToolCall, { cwd, home }: Surroundings): FileEffect[] {

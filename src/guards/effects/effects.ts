@@ -101,6 +101,8 @@ export interface FileEffect {
 /** What a tool call would do, in order. It is worked out once, and every guard reads it. */
 export interface Effects {
   readonly invocations: readonly Invocation[];
+  /** The wrappers that were taken off, each with its whole argument list. */
+  readonly wrappers?: readonly Invocation[];
   readonly git: readonly GitCall[];
   readonly files: readonly FileEffect[];
   /** Why the command could not be read, if so. */

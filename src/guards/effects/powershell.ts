@@ -6,6 +6,7 @@ import { joinWords, OPAQUE, printed, SILENT, type Stream } from "./shell/stream.
 
 const TOKEN =
   /<#[^]*?#>|#.*|`\r?\n|@(["'])\r?\n[^]*?\n\1@|&&|\|\||[;|\n{}(),]|[\d*]?>>?(?:&\d)?|(?:'(?:''|[^'])*'|"(?:`[^]|[^"`])*"|\$\{[^}]*\}|[^\s;|{}(),>'"&])+/g;
+const FILE_METHOD = /\[(?:System\.)?IO\.File\]::(Write|Append)All\w+\(([^,\n]{1,500}),/gi;
 const VALUED =
   /^(path|literalpath|filepath|value|destination|newname|name|itemtype|encoding|filter|include|exclude|erroraction|ea|inputobject|target|pattern)$/;
 
@@ -138,7 +139,8 @@ function runStage(shell: Shell, all: string[], input: Stream | undefined): Strea
 /** A best effort: common cmdlets, redirects and native programs. Blocks are read as if they ran once. */
 export function runPowerShell(shell: Shell, code: string): void {
   let stage: string[] = [], input: Stream | undefined;
-  for (const [token] of `${code}\n`.matchAll(TOKEN)) {
+  const cmdlets = code.replace(FILE_METHOD, (_, verb, path) => `${/^w/i.test(verb) ? "Set" : "Add"}-Content ${path} `);
+  for (const [token] of `${cmdlets}\n`.matchAll(TOKEN)) {
     shell.recorder.spend(1);
     if (/^(#|<#|`\r?\n)/.test(token)) continue;
     if (!/^([;|\n{}()]|&&|\|\|)$/.test(token)) stage.push(token);

@@ -21,6 +21,7 @@ export type FileDetails = Partial<Omit<FileEffect, "action" | "path" | "operand"
 /** Collects the effects of one call, and keeps the work of finding them within limits. */
 export class Recorder implements Effects {
   readonly invocations: Invocation[] = [];
+  readonly wrappers: Invocation[] = [];
   readonly git: GitCall[] = [];
   readonly files: FileEffect[] = [];
   unreadable?: string;

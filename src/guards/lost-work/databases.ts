@@ -6,24 +6,31 @@ import { byName } from "../effects/programs/run.ts";
 import type { Loss } from "./review.ts";
 
 const SQL_NOISE = /'(?:''|[^'])*'|--\s.*|\/\*[^]*?(?:\*\/|$)/g;
-const SQL_DROP =
-  /(?:^|;)\s{0,200}((?:drop\s+(?:table|database|schema|keyspace|owned)|truncate)\s[^;\n]{1,80}|delete\s+from\s+[\w."`]+(?=\s{0,200}(?:;|$(?![^]))))/im;
+const SQL_DROP = new RegExp(
+  "^(?:(?:drop\\s+(?:table|database|schema|keyspace|owned)|truncate)\\s+[^\\s(].*|alter\\s+table\\s.*\\sdrop\\s+column\\s.*" +
+    '|delete\\s+from\\s+[\\w."`]+(?:\\s+where\\s+(?:true|1\\s*=\\s*1))?)$',
+  "is",
+);
 
 /** Finds what a command would wipe, given its arguments and its input. */
 type Wipe = (args: readonly string[], input: string) => string | undefined;
 
 const sql: Wipe = (args, input) => {
   const scripts = [...args.map((arg) => arg.replace(/^(--(command|execute|query)=|-[ceq](?=\w))/, "")), input];
-  if (scripts.some((script) => /\brollback\b/i.test(script))) return undefined;
-  return scripts.map((script) => script.replace(SQL_NOISE, "''").replaceAll("''\n", "\n").match(SQL_DROP)?.[1]).find(
-    Boolean,
+  if (scripts.some((script) => /\brollback\b|\bcreate temp(orary)? table\b/i.test(script))) return undefined;
+  const statements = scripts.flatMap((script) =>
+    script.replace(SQL_NOISE, (noise) => noise[0] === "'" ? "''" : " ").split(/;|^\\.*/m)
   );
+  return statements.map((statement) => statement.trim().slice(0, 500)).find((statement) => SQL_DROP.test(statement));
 };
+/** A verb on the command line. Quoted prose that mentions it does not count. */
+const verb = (pattern: RegExp): Wipe => (args) =>
+  args.filter((arg) => !/\s/.test(arg)).join(" ").match(new RegExp(`(?<!\\S)(${pattern.source})(?!\\S)`, "i"))?.[0];
 const saying = (pattern: RegExp): Wipe => (args, input) => `${args.join(" ")} ${input}`.match(pattern)?.[0].trim();
 const either = (...wipes: Wipe[]): Wipe => (args, input) => wipes.map((wipe) => wipe(args, input)).find(Boolean);
 
-const TASK = saying(
-  /\b(db:(drop|reset|purge|wipe|truncate_all|schema:load|migrate:(reset|undo:all)|seed:replant)|schema:drop|database:drop|migrate:(fresh|refresh|reset)|ecto\.(drop|reset)|reset_db|downgrade base|migrate:rollback --all)\b|\bmanage\.py flush\b/,
+const TASK = verb(
+  /(\w+:)?(db:(drop|reset|purge|wipe|truncate_all|schema:load|migrate:(reset|undo:all)|seed:replant)|schema:drop|database:drop)(:\w+)?|migrate:(fresh|refresh|reset)|ecto\.(drop|reset)|reset_db|downgrade base|migrate:rollback --all|\S*manage\.py flush/,
 );
 
 /** Programs that act on whichever database they are pointed at. */
@@ -36,10 +43,11 @@ const CLIENTS = byName<Wipe>({
   "mongo mongosh": saying(/dropDatabase\(\)|\bdrop\(\)|\b(deleteMany|remove)\(\s*\{\s*\}\s*\)/),
   "redis-cli valkey-cli": saying(/(?<!\S)flush(all|db)(?!\S)/i),
   "prisma": either(saying(/migrate reset|--force-reset|--accept-data-loss/), sql),
-  "flyway": saying(/\bclean\b/),
+  "flyway": verb(/clean/),
   "liquibase": saying(/\bdrop-?all\b/i),
-  "dbmate sqlx diesel goose migrate atlas": saying(/\b(drop|reset|schema clean)\b/),
-  "manage.py django-admin": saying(/\b(flush|reset_db)\b/),
+  "dbmate sqlx diesel goose migrate atlas": verb(/drop|reset|schema clean/),
+  "drizzle-kit": verb(/push .*--force/),
+  "manage.py django-admin": verb(/flush|reset_db/),
   "rails rake mix php artisan python python3 alembic knex sequelize sequelize-cli typeorm npm pnpm yarn bun": TASK,
 });
 
@@ -50,6 +58,7 @@ const HOSTED = byName<Wipe>({
   "aws": saying(/\b(rds delete-db-(instance|cluster)|dynamodb delete-table)\b(?!-)(?!.*(localhost|127\.0\.0\.1))/),
   "gcloud": saying(/\b(sql|spanner|firestore) (instances|databases) delete\b/),
   "az": saying(/\b(sql|postgres|mysql|cosmosdb) ([\w-]+ ){0,2}delete\b(?<!rule delete)/),
+  "bq": verb(/^rm/),
   "turso": saying(/\bdb destroy\b/),
   "pscale": saying(/\bdatabase delete\b/),
   "firebase": saying(/firestore:delete .*--all-collections/),
@@ -75,7 +84,10 @@ function remoteSign(args: Invocation["args"], env: Invocation["env"]): string | 
   const settings = Object.entries(env).filter(([name]) => CONNECTION.test(name));
   const options = parseOptions(args, { valued: "-h -S -e -c -p -u -U -d --host --hostname --env --environment" });
   const hostsIn = (texts: string[]) =>
-    texts.flatMap((text) => (text.match(URL_HOST) ?? text.match(/\bhost=(\S*)/))?.[1] ?? []);
+    texts.flatMap((text) =>
+      (text.match(URL_HOST) ?? text.match(/\bhost=(\S*)/) ?? text.match(/^([\w-]+(?:\.[\w-]+){2,})(?::\d+)?\/\w+$/))
+        ?.[1] ?? []
+    );
   const short = textsOf(args).filter((text) => text.length < 2000 && !SQL_DROP.test(text));
   const given = [...textsOf(options.values("-h", "-S", "--host", "--hostname")), ...hostsIn(short)];
   const inherited = settings.filter(([name]) => /^(PG|MYSQL|MONGO|REDIS|POSTGRES|FLYWAY|DIRECT)|DB|DATABASE/.test(name))
@@ -91,7 +103,7 @@ function remoteSign(args: Invocation["args"], env: Invocation["env"]): string | 
   const files = /[=](file|sqlite):/;
   if (assigned.some((text) => files.test(text))) return undefined;
   return [...variable, ...named].find((text) => LIVE.test(text)) ??
-    assigned.find((text) => !text.startsWith("NODE_ENV") && LIVE.test(text.slice(text.indexOf("="))));
+    assigned.find((text) => LIVE.test(text.slice(text.indexOf("="))));
 }
 
 /** A client that `ssh`, `docker` or `kubectl` starts, with what shows that this is another machine. */

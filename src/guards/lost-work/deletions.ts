@@ -13,9 +13,9 @@ const HISTORY = ["HEAD", "objects", "objects/pack", "refs/heads", "logs"];
 const REMEDY = "Commit or stash it first (`git stash -u`), or name only the files that are yours to delete.";
 
 /** Build output and ignored folders are as disposable in another checkout as they are here. */
-export async function isOutputElsewhere(path: string, { context }: Review): Promise<boolean> {
-  const worktree = findWorktree(dirname(path));
-  if (!worktree || isWithin(context.home, worktree.root) || isWithin(path, worktree.gitDir)) return false;
+export async function isOutputElsewhere(path: string, { places }: Review): Promise<boolean> {
+  const worktree = places.worktreeOf(dirname(path));
+  if (!worktree || isWithin(path, worktree.gitDir)) return false;
   const name = below(worktree.root, path);
   if (isGenerated(name)) return true;
   return !holdsCredentials(name) && !!await gitLine(worktree.root, ["check-ignore", "--", name], { accept: [1] });
@@ -69,7 +69,7 @@ function inProject(effect: FileEffect, root: string, review: Review): Step | und
   const entry = entryAt(path);
   if (!entry || entry.isSymbolicLink() || entry.isDirectory() && !bulk && !recursive) return undefined;
   if (path !== root && review.isOwn(path)) return undefined;
-  const worktree = findWorktree(path);
+  const worktree = review.places.worktreeOf(path);
   if (worktree) return () => lossInCheckout(effect, worktree, review);
   const everything = path === root && /^(\.\/)?\*$/.test(effect.operand);
   if (!everything && (bulk || !entry.isDirectory() || isDisposable(`${name}/`) || name[0] === ".")) return undefined;
@@ -102,7 +102,9 @@ export function deletion(effect: FileEffect, review: Review): Step | undefined {
   }
   const other = findWorktree(path);
   if (places.isSibling(other)) return inProject(effect, other.root, review);
-  if (!places.isScratch(path, bulk)) return outsideProject(effect, review);
+  // A glob such as ~/.cache/pip* picks caches out of a folder that is not one itself.
+  const picks = effect.selection && !effect.selection.vague && !effect.selection.matches(join(path, "anything"));
+  if (!places.isScratch(picks ? join(path, "one") : path, bulk)) return outsideProject(effect, review);
   // The project may itself lie in scratch space.
   const inside = places.roots.find((root) => isWithin(root, path) && (bulk || effect.recursive));
   const worktree = inside && findWorktree(inside);

@@ -17,12 +17,12 @@ const CREDENTIALS =
   /^(\.env(\.[\w.-]+)?|\.envrc|\.dev\.vars|.*\.(env|pem|key|p12|pfx|jks|keystore|tfstate|tfvars)|(credentials|secrets?)\.\w+)$/;
 
 /** Paths here are relative to the top of their project. */
-export const isGenerated = (path: string): boolean => GENERATED.test(path);
+export const isGenerated = (path: string): boolean => GENERATED.test(path) || /^dist(\/|$)/.test(path);
 
 /** Whether a tool can make the file again. A tracked file is held to a higher bar than one that git has never seen. */
 export function isDisposable(path: string, tracked = false): boolean {
   const name = basename(path);
-  if (isGenerated(path) || LOCK_FILE.test(name) || path.startsWith("dist/")) return true;
+  if (isGenerated(path) || LOCK_FILE.test(name)) return true;
   if (tracked) return false;
   return LEFTOVER.test(name) || LOCAL_DATABASE.test(name) || OUTPUT.test(path.replace(/(^|\/)src\/.*/, ""));
 }

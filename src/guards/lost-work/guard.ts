@@ -2,7 +2,7 @@ import { messageOf } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { takeSnapshot } from "../../git/snapshots.ts";
 import { redact } from "../../secrets/redact.ts";
-import type { Guard, GuardContext, Verdict } from "../guard.ts";
+import { askOrDeny, type Guard, type GuardContext, type Verdict } from "../guard.ts";
 import { type Loss, Review } from "./review.ts";
 import { inOrder, type PlannedStep, riskySteps } from "./steps.ts";
 
@@ -39,7 +39,7 @@ async function decide(risky: PlannedStep[], review: Review): Promise<Verdict | u
     if (loss) losses.push({ ...loss, label: oneLine(redact(label), 100) });
   }
   const stated = losses.filter(({ stake }) => stake),
-    denied = stated.length > 0 && (context.agent || context.unattended);
+    denied = stated.length > 0 && askOrDeny(context, "").verdict === "deny";
   const notes = context.dryRun || denied ? [] : await keep(losses, context);
   if (stated.length === 0) return undefined;
   const sentences = [...new Set(stated.map(({ label, stake }) => `\`${label}\` would ${stake}.`))];
@@ -48,7 +48,7 @@ async function decide(risky: PlannedStep[], review: Review): Promise<Verdict | u
     : [];
   if (denied) notes.push("Nobody can be asked here: if it is really needed, say so in your answer.");
   const reason = [...sentences.slice(0, MAX_SENTENCES), ...more, stated[0].remedy, ...notes].join(" ");
-  return { verdict: denied ? "deny" : "ask", reason };
+  return askOrDeny(context, reason);
 }
 
 export const lostWorkGuard: Guard = {

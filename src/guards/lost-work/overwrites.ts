@@ -41,16 +41,18 @@ function isNewVersion(effect: FileEffect, review: Review): boolean {
   const { path, added, source, origin, invocation, redirect } = effect;
   if (!invocation) return true;
   if (added?.trim() === "" || origin === path) return false;
+  if (source === path || effect.bulk) return true;
   if (source) {
     const isDraft = basename(source).startsWith(`${basename(path)}.`) &&
       !/\.(example|sample|dist|template)$/.test(source);
     return isDraft || review.isOwn(source);
   }
   if (invocation.program === "git") return !invocation.args.some(({ text }) => text === "show" || text === "cat-file");
-  if (invocation.code !== undefined) return true;
+
   // One line from echo is the classic slip of > for >>.
-  const oneLiner = /^(echo|printf|tee)$/.test(invocation.program) && added?.trimEnd().includes("\n") === false;
-  return !oneLiner && (!!redirect || invocation.program === "tee");
+  const oneLiner = /^(echo|printf|tee)$/.test(invocation.program) && added !== undefined &&
+    !/\n|\$\(/.test(added.trimEnd());
+  return !oneLiner && (!!redirect || !/^(curl|wget|dd|ln|tar)$/.test(invocation.program));
 }
 
 function inCheckout(effect: FileEffect, root: string, isProject: boolean, review: Review): Step | undefined {
@@ -63,7 +65,7 @@ function inCheckout(effect: FileEffect, root: string, isProject: boolean, review
   };
   if (isProject && isNewVersion(effect, review)) return void remember();
   if (!existsSync(path) || isDisposable(below(root, path), true) || review.isOwn(path)) return undefined;
-  const worktree = findWorktree(path);
+  const worktree = review.places.worktreeOf(path);
   if (!worktree || rewritten.has(key) && added || isSameContent(path, source)) return undefined;
   const matches = (file: string) =>
     existsSync(join(source!, below(path, file))) && !isSameContent(file, join(source!, below(path, file)));

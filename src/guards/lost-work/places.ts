@@ -23,9 +23,9 @@ export class Places {
   get roots(): string[] {
     if (this.#roots) return this.#roots;
     const { worktree, projectDir, cwd, home } = this.context, start = projectDir ?? cwd, own = realPath(home);
-    const candidates = [findWorktree(start)?.root, realPath(start)].filter((root) => root && !isWithin(own, root));
-    const roots = [worktree?.root, candidates[0]].filter((root) => root && !isWithin(own, root)) as string[];
-    return this.#roots = [...new Set(roots)];
+    const isProject = (root?: string): root is string => !!root && !isWithin(own, root) && !SYSTEM_TEMP.includes(root);
+    const started = [findWorktree(start)?.root, realPath(start)].find(isProject);
+    return this.#roots = [...new Set([worktree?.root, started].filter(isProject))];
   }
 
   /** The top of the project that holds `path`. */
@@ -33,6 +33,12 @@ export class Places {
     const { worktree, home } = this.context;
     if (worktree && isWithin(path, worktree.root) && !isWithin(home, worktree.root)) return worktree.root;
     return this.roots.find((root) => isWithin(path, root));
+  }
+
+  /** A repository that holds the whole home folder keeps dotfiles, and says nothing of what else is there. */
+  worktreeOf(path: string): Worktree | undefined {
+    const worktree = findWorktree(path);
+    return worktree && !isWithin(this.context.home, worktree.root) ? worktree : undefined;
   }
 
   /** Whether `worktree` is another checkout of the project's repository. */

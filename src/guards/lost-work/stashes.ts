@@ -40,11 +40,19 @@ async function filesOnlyIn({ id }: KeptStash, checkout: Checkout): Promise<strin
   return [...changed.filter((name) => differing.has(name)), ...missing];
 }
 
-export async function lossOfStashes(dropped: Stash[], checkout: Checkout, review: Review): Promise<Loss | undefined> {
+/** A stash that is `singledOut` may go once it has been applied. A sweep of them all was not looked at so closely. */
+export async function lossOfStashes(
+  dropped: Stash[],
+  checkout: Checkout,
+  review: Review,
+  singledOut = false,
+): Promise<Loss | undefined> {
   const { worktree } = checkout, stashes = dropped.filter((stash) => "id" in stash), described = [];
   for (const [index, stash] of stashes.entries()) {
-    const files = index < 10 ? await filesOnlyIn(stash, checkout) : ["…"];
-    if (files.length > 0) described.push(`"${oneLine(stash.label, 60)}" (${someOf(files, 3)})`);
+    const files = index < 3 ? await filesOnlyIn(stash, checkout) : [];
+    const label = `"${oneLine(stash.label, 60)}"`;
+    if (files.length > 0) described.push(`${label} (${someOf(files, 3)})`);
+    else if (!singledOut) described.push(label);
   }
 
   const changes = dropped.flatMap((stash) => "changes" in stash ? stash.changes : []);
@@ -59,7 +67,7 @@ export const dropStashes: GitRule = (call, review) => {
   if (verb !== "clear" && verb !== "drop") return undefined;
   return async (checkout) => {
     const stashes = await checkout.stashes(), all = verb === "clear" || at === undefined;
-    return lossOfStashes(all ? stashes.splice(0) : stashes.splice(at, 1), checkout, review);
+    return lossOfStashes(all ? stashes.splice(0) : stashes.splice(at, 1), checkout, review, !all);
   };
 };
 

@@ -53,7 +53,9 @@ function fileSteps(effect: FileEffect, tool: string, review: Review): PlannedSte
   const steps = action === "write"
     ? [overwrite(effect, review)]
     : [deletion(effect, review), ...deletionsOfMoved(effect, review)];
-  const label = `${redirect ? ">" : invocation?.program ?? tool} ${operand}`;
+  const label = `${redirect ? ">" : invocation?.program ?? tool}${
+    invocation?.code || effect.bulk ? " …" : ""
+  } ${operand}`;
   return steps.flatMap((step) => step ? [{ step, invocation, label }] : []);
 }
 

@@ -1,5 +1,6 @@
 const TOKEN =
-  /[rbfRBF]{0,2}("""|''')[^]*?(?:\1|$)|[rbfRBF]{0,2}(["'`])(?:\\[^]|(?!\2)[^\\])*\2?|(?<=^|\s)(?:#|\/\/ ).*/gm;
+  /[rbfRBF]{0,2}(?:("""|'''|`)[^]*?(?:(?<!\\)\1|$)|(["'])(?:\\[^]|(?!\2)[^\\\n])*\2?)|(?<!\S)(?:(?:#|\/\/).*|\/\*[^]*?(?:\*\/|$))/g;
+const ARGUMENT = /^(?:sys|process)\.argv\[(\d)\]$/;
 const HOME =
   /^(?:(?:pathlib\.)?Path\.home\(\)|(?:[\w.]|require\(§\d+\))*homedir\(\)|process\.env\.HOME|Dir\.home|\$ENV\{HOME\})$/;
 const VARIABLE = /^(?:os\.environ(?:\.get)?|os\.getenv|Deno\.env\.get|ENV|getenv)[[(](§\d+)[\])]$/;
@@ -27,15 +28,17 @@ export class Code {
   readonly strings: string[] = [];
   /** The source without comments, and with `§0`, `§1`… in place of its strings. */
   readonly skeleton: string;
-  readonly #interpolated = new Set<number>();
+  /** For each string with expressions in it, how they are marked. */
+  readonly #interpolated = new Map<number, RegExp>();
 
-  constructor(source: string, private readonly home: string) {
+  /** `argv` holds the script's own arguments. */
+  constructor(source: string, private readonly home: string, private readonly argv: readonly (string | undefined)[]) {
     this.skeleton = source.replace(TOKEN, (token, triple, single) => {
       const quote = triple ?? single;
       if (!quote) return "";
       const start = token.indexOf(quote), body = token.slice(start + quote.length, -quote.length);
-      const interpolates = /f/i.test(token.slice(0, start)) ? body.includes("{") : /[$#]\{/.test(body) && quote !== "'";
-      if (interpolates) this.#interpolated.add(this.strings.length);
+      if (/f/i.test(token.slice(0, start))) this.#interpolated.set(this.strings.length, /\{([^}]{0,200})\}/);
+      else if (quote !== "'") this.#interpolated.set(this.strings.length, /[$#]\{([^}]{0,200})\}/);
       return `§${this.strings.push(body.replace(/\\(["'\\n])/g, (_, next) => next === "n" ? "\n" : next)) - 1}`;
     });
   }
@@ -66,10 +69,16 @@ export class Code {
     };
     if (/^§\d+$/.test(expression)) {
       const index = Number(expression.slice(1));
-      return this.#interpolated.has(index) ? undefined : this.strings[index];
+      const text = this.strings[index], marks = this.#interpolated.get(index);
+      if (!marks || text.length > MAX_EXPRESSION) return text;
+      const pieces = text.split(marks).map((piece, place) =>
+        place % 2 ? this.valueOf(piece.trim(), at, depth + 1) : piece
+      );
+      return pieces.includes(undefined) ? undefined : pieces.join("");
     }
     if (HOME.test(expression) || all([expression.match(VARIABLE)?.[1] ?? ""])?.[0] === "HOME") return this.home;
     if (HERE.test(expression)) return ".";
+    if (ARGUMENT.test(expression)) return this.argv[Number(expression.at(-2)) - 1];
     if (/^\$?\w+$/.test(expression)) return this.#variable(expression, at, depth);
     for (const [operator, glue] of [["+", ""], ["/", "/"]]) {
       const operands = splitOutside(expression, operator);
@@ -79,6 +88,16 @@ export class Code {
     const inner = method ? [method[1]] : splitOutside(call?.[2] ?? expression.match(/^\((.*)\)$/s)?.[1] ?? "", ",");
     const path = all(inner)?.join("/");
     return (method?.[2] ?? call?.[1])?.startsWith("expand") ? path?.replace(/^~(?=\/|$)/, this.home) : path;
+  }
+
+  /** The glob that a loop variable ranges over: `for f in glob.glob("*.pdf")`. */
+  globOf(name: string | undefined, at: number): string | undefined {
+    if (!name || !/^\w+$/.test(name)) return undefined;
+    const from = Math.max(at - MAX_EXPRESSION, 0), near = this.skeleton.slice(from, at + MAX_EXPRESSION);
+    const loop = new RegExp(`for ${name} in (?:glob\\.)?i?glob\\(`).exec(near);
+    // A condition may pick among the matches.
+    if (!loop || /\bif\b/.test(near.slice(loop.index))) return undefined;
+    return this.valueOf(this.argumentsAt(from + loop.index + loop[0].length)[0], at);
   }
 
   #variable(name: string, at: number, depth: number): string | undefined {

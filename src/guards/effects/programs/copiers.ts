@@ -52,7 +52,7 @@ function copy(run: Run) {
   return SILENT;
 }
 
-function move(run: Run) {
+export function move(run: Run) {
   const options = parseOptions(run.args, { valued: TARGET }), { recorder } = run.shell;
   for (const [from, to] of pairsOf(run, options)) {
     const movedTo = to.text === "/dev/null" ? undefined : recorder.pathOf(to, run.cwd, false) ?? to.text;

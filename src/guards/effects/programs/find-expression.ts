@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Word } from "../effects.ts";
 import { entryAt } from "../paths.ts";
 import { wildcardMatches } from "../wildcard.ts";
@@ -43,6 +43,7 @@ const TESTS: Record<string, (value: string) => Test> = {
   },
   "-size": (size) => ({ path }) =>
     compare(size.replace(/\D$/, ""), Math.ceil((entryAt(path)?.size ?? 0) / (UNITS[size.at(-1)!] ?? 512))),
+  "-newer": (file) => ({ path }) => (entryAt(path)?.mtimeMs ?? 0) > (entryAt(file)?.mtimeMs ?? Infinity),
   "-mtime": age(24 * 60 * MINUTE),
   "-mmin": age(MINUTE),
 };
@@ -62,7 +63,7 @@ export class FindExpression {
   vague = false;
   #at = 0;
 
-  constructor(private readonly words: readonly Word[]) {
+  constructor(private readonly words: readonly Word[], private readonly cwd = "/") {
     this.evaluate = this.#either();
   }
 
@@ -101,7 +102,9 @@ export class FindExpression {
     else if (name === "-maxdepth") this.maxDepth = Number(this.words[this.#at++]?.text);
     else if (Object.hasOwn(TESTS, name) || VALUED.test(name) || name === "-xtype") {
       const value = this.words[this.#at++];
-      if (value?.known && Object.hasOwn(TESTS, name)) return TESTS[name](value.text);
+      if (value?.known && Object.hasOwn(TESTS, name)) {
+        return TESTS[name](name === "-newer" ? resolve(this.cwd, value.text) : value.text);
+      }
       this.vague = true;
     }
     return () => true;

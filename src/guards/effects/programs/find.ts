@@ -26,7 +26,7 @@ function selectionFor(expression: FindExpression, folder: string, root: string, 
 export function find(run: Run): Stream {
   const args = run.args.slice(Math.max(run.args.findIndex(({ text }) => !/^-[HLPEXsx]$/.test(text)), 0));
   const end = args.findIndex(({ text }) => /^[-(!]/.test(text)), named = end < 0 ? args : args.slice(0, end);
-  const expression = new FindExpression(args.slice(named.length));
+  const expression = new FindExpression(args.slice(named.length), run.cwd);
   const roots = (named.length > 0 ? named : [literal(".")]).flatMap((word) => expandGlob(word, run.cwd, MAX_ROOTS));
   return concatenate(roots.flatMap((root) => {
     const read = run.file("read", root);

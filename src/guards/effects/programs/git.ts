@@ -1,10 +1,12 @@
-import { basename } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { findWorktree } from "../../../git/worktree.ts";
 import { type GitCall, literal, textsOf, type Word } from "../effects.ts";
 import { parseOptions } from "../options.ts";
 import { realPath } from "../paths.ts";
 import { folderAfter } from "../shell/builtins.ts";
-import { OPAQUE, type Stream } from "../shell/stream.ts";
+import { joinWords, OPAQUE, type Stream } from "../shell/stream.ts";
+import { move } from "./copiers.ts";
 import { applyPatch } from "./patches.ts";
 import { line } from "./printers.ts";
 import type { Run } from "./run.ts";
@@ -52,6 +54,24 @@ function listing(call: GitCall): Stream {
   return { names: [{ text: `$(git ${call.subcommand})`, known: false, selection }] };
 }
 
+/** The commands that `rebase --exec`, `bisect run` and `submodule foreach` are given. */
+function runInner(run: Run, { subcommand, args, cwd }: GitCall): void {
+  const shell = (code: Word, cwd?: string) =>
+    run.start([literal("sh"), literal("-c"), { ...code, known: false }], { cwd });
+  if (subcommand === "rebase") {
+    for (const code of parseOptions(args, { valued: "-x --exec" }).values("-x", "--exec")) shell(code, cwd);
+    return;
+  }
+  const [verb, ...rest] = parseOptions(args, { stopAtOperand: true }).operands;
+  const { operands } = parseOptions(rest, { stopAtOperand: true });
+  if (verb?.text === "run") run.start(operands, { cwd });
+  if (verb?.text !== "foreach") return;
+  const root = cwd && findWorktree(cwd)?.root, list = `${root}/.gitmodules`;
+  const paths = root && existsSync(list) ? [...readFileSync(list, "utf8").matchAll(/^\s*path *= *(.*\S)/gm)] : [];
+  const folders = paths.map(([, path]) => join(root!, path)).filter((folder) => existsSync(`${folder}/.git`));
+  for (const folder of folders.length > 0 ? folders : [undefined]) shell(joinWords(operands, " "), folder);
+}
+
 export function git(run: Run): Stream {
   let call = readCall(run);
   if (!call) return OPAQUE;
@@ -70,6 +90,16 @@ export function git(run: Run): Stream {
     case "init":
     case "worktree":
       return (recordNewFolder(run, call), OPAQUE);
+    case "rebase":
+    case "bisect":
+    case "submodule":
+      return (runInner(run, call), OPAQUE);
+    case "mv": {
+      // Without --force, git refuses to replace a file.
+      const options = parseOptions(call.args), keeps = options.has("-f", "--force") ? [] : [literal("-n")];
+      const moves = call.cwd === run.cwd && !options.has("-n", "--dry-run");
+      return moves ? move({ ...run, args: [...keeps, ...call.args] }) : OPAQUE;
+    }
     case "apply":
       return (applyPatch(run, call.cwd), OPAQUE);
     case "diff":

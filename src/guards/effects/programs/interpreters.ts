@@ -1,6 +1,7 @@
-import { type FileEffect, literal, textsOf, type Word } from "../effects.ts";
+import { type FileEffect, literal, textsOf, unknown, type Word } from "../effects.ts";
 import { type Options, parseOptions } from "../options.ts";
 import type { Recorder } from "../recorder.ts";
+import { folderAfter } from "../shell/builtins.ts";
 import type { Stream } from "../shell/stream.ts";
 import { Code } from "./code.ts";
 import { rewrite } from "./filters.ts";
@@ -9,7 +10,11 @@ import { substitutionsIn } from "./substitutions.ts";
 
 const LANGUAGES = byName({
   "python pypy": { code: "-c", valued: "-c -m -W -X", stopAtOperand: true },
-  "node nodejs bun tsx ts-node": { code: "-e -p --eval --print", valued: "-e -p --eval --print -r --require --import" },
+  "node nodejs bun tsx ts-node": {
+    code: "-e -p --eval --print",
+    valued: "-e -p --eval --print -r --require --import --input-type",
+    stopAtOperand: true,
+  },
   "perl ruby": { code: "-e -E", valued: "-e -E", attached: "-i -I -M -m -r -F -C" },
   "php": { code: "-r", valued: "-r -d" },
   "deno": { code: "", valued: "" },
@@ -17,7 +22,7 @@ const LANGUAGES = byName({
 
 const CALL = new RegExp(
   "\\b(?:(?<tree>rmtree|rm_rf|rm_r|remove_tree|remove_dir|remove_entry|emptyDirSync|rimraf(?:Sync)?)" +
-    "|(?<remove>unlink(?:Sync)?|rm(?:dir)?(?:Sync)?|rm_f|removeSync|(?<=(?:os|Deno|fs|fse)\\.)remove|(?<=File\\.)delete)" +
+    "|(?<chdir>chdir)|(?<remove>unlink(?:Sync)?|rm(?:dir)?(?:Sync)?|rm_f|removeSync|(?<=(?:os|Deno|fs|fse)\\.|[;\\n]\\s{0,20})remove|(?<=File\\.)delete)" +
     "|(?<write>write(?:Text)?File(?:Sync)?|write_text|write_bytes|file_put_contents|(?<=(?:File|Bun|IO)\\.)write)" +
     "|(?<empty>truncate(?:Sync)?)|(?<append>appendFile(?:Sync)?)|(?<mode>chmod(?:Sync)?)|(?<open>open(?:Sync)?)" +
     "|(?<read>read(?:Text)?File(?:Sync)?|read_text|read_bytes|file_get_contents|connect|DatabaseSync|(?<=File\\.)read)" +
@@ -57,47 +62,60 @@ function openAction(mode = ""): FileEffect["action"] {
   return /^(a|>>)/.test(mode) ? "append" : /^[w>]/.test(mode) ? "write" : mode.includes("+") ? "edit" : "read";
 }
 
+/** Where a call's relative paths start, after a `chdir` or a `cwd` option. */
+function folderFor(
+  code: Code,
+  expression: string | undefined,
+  at: number,
+  cwd: string | undefined,
+): string | undefined {
+  const text = code.valueOf(expression, at);
+  return text === undefined ? undefined : folderAfter(cwd, literal(text));
+}
+
 function spawn(run: Run, code: Code, args: string[], at: number): void {
+  const option = args.join(",").match(/\bcwd\b *[=:]? *([^,}]*)/);
+  const launch = { cwd: option ? folderFor(code, option[1].trim(), at, run.cwd) : run.cwd, stdin: undefined };
   const listed = args.findIndex((argument) => argument[0] === "[");
   if (listed < 0) {
     const text = code.valueOf(args[0], at);
-    if (text) run.startShell({ text, known: false });
+    if (text) run.start([literal("sh"), literal("-c"), unknown(text)], launch);
   } else if (listed <= 1) {
     const items = [...args.slice(0, listed), ...args[listed].slice(1, -1).split(",")];
     const values = items.filter((item) => item.trim()).map((item) => code.valueOf(item.trim(), at));
-    run.start(values.map((text) => ({ text: text ?? "$?", known: text !== undefined })), { stdin: undefined });
+    run.start(values.map((text) => text === undefined ? unknown("$?") : literal(text)), launch);
   }
 }
 
-function recordCalls(run: Run, code: Code): void {
-  const seen = new Set<string>();
-  let added: string | undefined;
+/** A call's arguments with its path first: pathlib puts that before the dot, and Perl's open after a handle and a mode. */
+function pathFirst(code: Code, kind: string, given: string[], at: number): string[] {
+  const receiver = code.skeleton[at - 1] === "." ? code.receiverAt(at - 1) : "";
+  if (code.valueOf(receiver, at) !== undefined) return [receiver, ...given];
+  return kind === "open" && given.length === 3 && /^my |^[A-Z]+$/.test(given[0]) ? [given[2], given[1]] : given;
+}
+
+function recordCalls(start: Run, code: Code): void {
+  const seen = new Set<string>(), writesText = /write|dump|print|puts/.test(code.skeleton);
+  let run = start, added: string | undefined;
   for (const { 0: call, index, groups } of code.skeleton.matchAll(CALL)) {
     run.shell.recorder.spend(20);
-    const kind = Object.keys(groups!).find((name) => groups![name])!, given = code.argumentsAt(index + call.length);
-    // pathlib puts the path before the dot, and Perl's open puts a handle and a mode before it.
-    const receiver = code.skeleton[index - 1] === "." ? code.receiverAt(index - 1) : "";
-    const onPath = code.valueOf(receiver, index) !== undefined,
-      perlOpen = kind === "open" && /^my |^[A-Z]+$/.test(given[0]);
-    const args = onPath ? [receiver, ...given] : perlOpen && given.length === 3 ? [given[2], given[1]] : given;
+    const kind = Object.keys(groups!).find((name) => groups![name])!;
+    const args = pathFirst(code, kind, code.argumentsAt(index + call.length), index), cwd = run.cwd ?? null;
     const [path, second] = args.slice(0, 2).map((argument) => code.valueOf(argument.replace(/^mode *= */, ""), index));
-    if (kind === "spawn") spawn(run, code, given, index);
-    else if (path === undefined) continue;
+    if (kind === "chdir") run = { ...run, cwd: folderFor(code, args[0], index, run.cwd) };
+    else if (kind === "spawn") spawn(run, code, args, index);
     else if (kind === "tree" || kind === "remove") {
       const recursive = kind === "tree" || /recursive/.test(args[1] ?? "");
-      run.file("delete", literal(path), { recursive, follow: false });
-    } else if (kind === "move" || kind === "copy") {
-      if (second) run.start([kind === "move" ? "mv" : "cp", "--", path, second].map(literal));
-    } else if (kind === "empty") run.file("write", literal(path), { added: "" });
-    else {
-      const action = kind === "open" ? openAction(second) : kind as FileEffect["action"];
-      const writes = action !== "read" && action !== "mode";
-      const empties = kind === "open"
-        ? /^[^\n;]{0,200}?\)(\.close\(\))?\s*(;|$)/.test(code.skeleton.slice(index)) &&
-          !/write|dump|print/.test(code.skeleton)
-        : second === "";
-      const details = writes ? { added: empties ? "" : added ??= addedBy(code) } : {};
-      run.file(action === "write" && seen.has(path) ? "edit" : action, literal(path), details);
+      const pattern = path === undefined ? code.globOf(args[0], index) : undefined, text = path ?? pattern;
+      if (text) run.file("delete", { text, known: true, pattern }, { recursive, follow: false, cwd });
+    } else if (path === undefined) continue;
+    else if (kind === "move" || kind === "copy") {
+      if (second) run.start([kind === "move" ? "mv" : "cp", "--", path, second].map(literal), { cwd: run.cwd });
+    } else {
+      const action = kind === "open" ? openAction(second) : kind === "empty" ? "write" : kind as FileEffect["action"];
+      const empties = kind === "empty" || (kind === "open" ? !writesText : second === "");
+      const content = action === "read" || action === "mode" ? {} : { added: empties ? "" : added ??= addedBy(code) };
+      run.file(action === "write" && seen.has(path) ? "edit" : action, literal(path), { ...content, cwd });
       if (action === "read") seen.add(path);
     }
   }
@@ -105,12 +123,13 @@ function recordCalls(run: Run, code: Code): void {
 
 /** Records what a one-liner or an inline script does to paths that it spells out. */
 export function interpret(run: Run, source: string): Stream {
-  const { options } = optionsOf(run.invocation.program, run.args)!;
+  const { options, inline } = optionsOf(run.invocation.program, run.args)!;
   if (/^(perl|ruby)/.test(run.invocation.program) && options.has("-i", "-p", "-n")) {
     const change = substitutionsIn(source);
     return rewrite(run, options.operands, options.has("-i"), change.removed ? change : { added: source });
   }
-  const code = new Code(source, run.shell.recorder.surroundings.home);
+  const argv = options.operands.slice(inline.length > 0 ? 0 : 1).map(({ text, known }) => known ? text : undefined);
+  const code = new Code(source, run.shell.recorder.surroundings.home, argv);
   recordCalls(run, code);
   return { added: code.strings.join("\n") || undefined };
 }

@@ -3,6 +3,7 @@ import { BUILTINS } from "../shell/builtins.ts";
 import type { Shell } from "../shell/shell.ts";
 import { OPAQUE, type Stream } from "../shell/stream.ts";
 import { COPIERS } from "./copiers.ts";
+import { fd } from "./fd.ts";
 import { FILTERS } from "./filters.ts";
 import { find } from "./find.ts";
 import { git } from "./git.ts";
@@ -30,9 +31,13 @@ export function invoke(shell: Shell, words: readonly Word[], launch: Launch): St
     return shell.nested(() => invoke(shell, inner, { ...launch, ...changes }));
   };
   const inner = unwrap(program, args, launch);
-  if (inner) return start(inner.words, inner.launch);
+  const { cwd, env, stdin } = launch;
+  if (inner) {
+    recorder.wrappers.push({ program, command, args, cwd, env });
+    return start(inner.words, inner.launch);
+  }
 
-  const { cwd, env, stdin } = launch, code = codeOf(shell.recorder, program, args, launch);
+  const code = codeOf(shell.recorder, program, args, launch);
   const { conditions } = shell, input = stdin?.added || undefined;
   const invocation: Invocation = { program, command, args, cwd, env, stdin: input, code, conditions };
   recorder.invocations.push(invocation);
@@ -53,7 +58,11 @@ export function invoke(shell: Shell, words: readonly Word[], launch: Launch): St
   };
   if (code !== undefined) return interpret(run, code);
   // These modules import each other, so the table is built on first use.
-  handlers ??= byName(BUILTINS, PRINTERS, READERS, FILTERS, WRITERS, COPIERS, LAUNCHERS, { "find gfind": find, git });
+  handlers ??= byName(BUILTINS, PRINTERS, READERS, FILTERS, WRITERS, COPIERS, LAUNCHERS, {
+    "find gfind": find,
+    "fd fdfind": fd,
+    git,
+  });
   const handler = handlers.get(program);
   if (handler) return handler(run) ?? OPAQUE;
   return /\/[^./]+(\.(ba)?sh)?$/.test(command.text) && runWrittenScript(run, words) || OPAQUE;

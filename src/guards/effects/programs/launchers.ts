@@ -15,7 +15,8 @@ export function runWrittenScript(run: Run, words: readonly Word[]): Stream | und
 }
 
 function shell(run: Run): Stream | undefined {
-  const options = parseOptions(run.args, { valued: "-o -O --rcfile --init-file", stopAtOperand: true });
+  const args = run.args.map((word) => /^\+[a-zA-Z]+$/.test(word.text) ? literal(word.text.replace("+", "-")) : word);
+  const options = parseOptions(args, { valued: "-o -O --rcfile --init-file", stopAtOperand: true });
   const [first, ...rest] = options.operands, { content } = run.stdin ?? {};
   if (options.has("-n")) return undefined;
   // Other shells have syntax that bash lacks, which is no reason to ask.
@@ -37,7 +38,8 @@ function substitute(word: Word, placeholder: string, item: Word): Word {
   if (word.text === placeholder) return item;
   if (!word.text.includes(placeholder)) return word;
   const pieces = word.text.split(placeholder), known = word.known && item.known;
-  const pattern = item.pattern && pieces.map(escapeWildcards).join(item.pattern);
+  const wildcard = item.pattern ?? (!item.known && word.known && pieces[0] ? "*" : undefined);
+  const pattern = wildcard && pieces.map(escapeWildcards).join(wildcard);
   return { text: pieces.join(known ? item.text : "${ITEM}"), known, pattern };
 }
 

@@ -90,6 +90,7 @@ export const PRINTERS: Record<string, Handler> = {
   cat,
   mktemp,
   ls,
+  "which command": ofPath((name) => name),
   "pwd": ({ cwd }) => line(cwd),
   "dirname": ofPath((path) => dirname(path)),
   "basename": ofPath((path, _, suffix) => basename(path, suffix)),

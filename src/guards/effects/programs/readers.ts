@@ -9,7 +9,9 @@ const reader = (valued = "", recursive?: boolean): Handler => (run) => {
 
 function tar(run: Run): void {
   // The oldest spelling has no dash: `tar czf`.
-  const args = /^[a-zA-Z]+$/.test(run.args[0]?.text) ? run.args.with(0, literal(`-${run.args[0].text}`)) : run.args;
+  const args = /^[a-zA-Z]+$/.test(run.args[0]?.text ?? "")
+    ? run.args.with(0, literal(`-${run.args[0].text}`))
+    : run.args;
   const options = parseOptions(args, { valued: "-f -C -T -X --file --directory --exclude --strip-components" });
   const archive = options.value("-f", "--file"), folder = options.value("-C", "--directory");
   const packs = options.has("-c", "--create", "-r", "-u");
@@ -19,7 +21,11 @@ function tar(run: Run): void {
   if (options.has("-x", "--extract") && folder) run.file("create", folder);
   if (!packs) return;
   const cwd = folder ? folderAfter(run.cwd, folder) ?? null : undefined;
-  for (const word of options.operands) run.file("read", word, { recursive: true, cwd });
+  for (const word of options.operands) {
+    run.file("read", word, { recursive: true, cwd });
+    const movedTo = archive && run.shell.recorder.pathOf(archive, run.cwd);
+    if (options.has("--remove-files")) run.file("delete", word, { recursive: true, cwd, movedTo });
+  }
 }
 
 function zip(run: Run): void {

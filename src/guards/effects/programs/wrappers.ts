@@ -34,7 +34,7 @@ const WRAPPERS = byName<Wrapper>({
   "sudo doas": { valued: "-u -g -h -p -C -D -R -T -U --user --group --chdir", chdir: ["-D", "--chdir"], inert: ["-l"] },
   "env genv": { valued: "-u -C -S --unset --chdir --split-string", chdir: ["-C", "--chdir"], line: ["-S"] },
   "command": { inert: ["-v", "-V"] },
-  "builtin nohup setsid busybox chronic unbuffer noglob nocorrect cross-env": {},
+  "builtin nohup setsid busybox chronic unbuffer noglob nocorrect cross-env shx": {},
   "exec": { valued: "-a" },
   "time gtime": { valued: "-f -o --format --output" },
   "timeout gtimeout": { valued: "-s -k --signal --kill-after", skip: 1 },

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { type Function as FunctionNode, parse, type ParsedScript } from "unbash";
 import { type Condition, type Invocation, literal, type Word } from "../effects.ts";
 import { type Recorder, Unreadable } from "../recorder.ts";
@@ -44,9 +45,11 @@ export class Shell {
     if (/^\d+$/.test(name)) return this.positional?.slice(+name, +name + 1);
     if (this.#variables?.has(name)) return this.#variables.get(name);
     if (this.#parent) return this.#parent.variable(name);
-    const { home, tmpdir } = this.recorder.surroundings;
+    const { home, tmpdir, assayHome } = this.recorder.surroundings;
     // Whoever writes $TMPDIR means the temporary folder, set or not.
-    return name === "HOME" ? [literal(home)] : name === "TMPDIR" ? [literal(tmpdir ?? "/tmp")] : undefined;
+    const value = { TMPDIR: tmpdir ?? "/tmp", HOME: home, ASSAY_HOME: assayHome }[name];
+    if (typeof value === "string") return [literal(value)];
+    return name === "USER" && /^\/(home|Users)\/[^/]+$/.test(home) ? [literal(basename(home))] : undefined;
   }
 
   assign(name: string, values: readonly Word[] | undefined): void {
