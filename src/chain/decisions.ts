@@ -7,7 +7,7 @@ import { type Assessment, basisOf } from "./flow.ts";
 import { criterionId } from "./obligations/criteria.ts";
 import type { Obligation } from "./obligations/obligation.ts";
 import { describeTestChange, unacceptedTestChanges } from "./obligations/test-changes.ts";
-import { packLines, QUESTION_LINES, SANDBOX_WARNING, showCommand } from "./plan.ts";
+import { SANDBOX_WARNING, showCommand } from "./plan.ts";
 import { blocks, type Finding, placeOf } from "./review/findings.ts";
 
 export const decisionSchema = z.object({
@@ -23,7 +23,6 @@ export type DecisionInput = z.infer<typeof decisionSchema>;
 
 /** What a person is asked, and what their yes would do. */
 export interface Proposal {
-  /** At most eight lines, which leaves room for the model's reason. */
   question: string;
   /** For the ledger. */
   subject: string;
@@ -49,7 +48,7 @@ function waive(assessment: Assessment, { target, repository }: DecisionInput): P
   );
   if (findings.length > 0) {
     return {
-      question: ["Waive, unfixed?", ...packLines(findings.map(summary), 6), NEVER_PROVEN].join("\n"),
+      question: [`Waive, unfixed? ${NEVER_PROVEN}`, ...findings.map(summary)].join("\n"),
       subject: findings.map(({ id }) => id).join(", "),
       decisions: findings.map(({ id }) => ({ action: "waive", target: id, basis: "" })),
     };
@@ -67,7 +66,7 @@ function waive(assessment: Assessment, { target, repository }: DecisionInput): P
     ? "for this chain"
     : "until the next edit";
   return {
-    question: `Waive "${id}" ${extent}?\nIt is unmet: ${oneLine(obligation.detail, 400)}\n${NEVER_PROVEN}`,
+    question: `Waive "${id}" ${extent}?\n${NEVER_PROVEN}\nIt is unmet: ${oneLine(obligation.detail, 400)}`,
     subject: `${id} ${extent}`,
     decisions: [{ action: "waive", target: id, basis: basisOf(obligation, assessment.situation) }],
   };
@@ -81,7 +80,7 @@ function accept({ situation }: Assessment): Proposal {
   return {
     question: [
       `Accept ${count(changes.length, "change")} that may weaken the tests?${runs}`,
-      ...packLines(lines, QUESTION_LINES - 3),
+      ...lines,
     ].join("\n"),
     subject: lines.join("; "),
     decisions: [{ action: "accept", changes: changes.map(({ id }) => id) }],

@@ -2,6 +2,7 @@ import { count, oneLine, someOf } from "../core/text.ts";
 import type { Chain } from "./chain.ts";
 import type { Standing } from "./chains.ts";
 import { callDecide, type Obligation } from "./obligations/obligation.ts";
+import { describeTestChange, unacceptedTestChanges } from "./obligations/test-changes.ts";
 import { blocks, type Finding, placeOf } from "./review/findings.ts";
 
 const MARKS = { met: "✓", waived: "~", unmet: "✗" };
@@ -29,17 +30,21 @@ export function whyNotProven({ next, obligations }: Standing): string {
   const known = obligations.filter(({ id, status, step }) =>
     status === "waived" || status === "unmet" && step && step.by !== "daemon" && id !== "self-review"
   );
-  const reasons = next && !known.some(({ id }) => id === next.id) ? [next, ...known] : known;
-  return someOf(reasons.map(({ id, detail }) => `${id}: ${oneLine(detail, 300)}`), 3);
+  const reasons = known.map(({ id, detail }) => `${id}: ${oneLine(detail, 300)}`);
+  if (next?.step.by === "daemon") reasons.push("The latest edits have not been tested and reviewed");
+  if (next?.id === "self-review") reasons.push("The self-review is missing");
+  return someOf(reasons, 3);
 }
 
 /** The obligations, findings and flags of a chain: the same list wherever it is shown. */
 export function describeChain(chain: Chain, { state, obligations, situation, bystanders }: Standing): string {
   const sensitive = situation.inspection?.sensitive ?? [], { findings } = chain.review;
+  const unaccepted = unacceptedTestChanges(situation).map(describeTestChange);
   const remark = chain.ended?.how === "delivered" ? ", delivered" : chain.paused && state === "open" ? ", paused" : "";
   return [
     `Chain ${chain.id} on ${chain.place.branch} is ${state}${remark}: ${oneLine(chain.plan.title)}`,
     ...obligations.map(obligationLine),
+    ...unaccepted.length > 0 ? ["Changes to the tests, for a person to accept:", ...unaccepted] : [],
     ...findings.length > 0 ? ["Findings:", ...findings.map(findingLine)] : [],
     ...sensitive.length > 0 ? [`Sensitive files, for a person to look at: ${someOf(sensitive, 10)}`] : [],
     ...bystanders.length > 0 ? [`Untracked and not part of the change: ${someOf(bystanders)}`] : [],

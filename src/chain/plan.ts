@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { digest } from "../core/digest.ts";
-import { oneLine, printable } from "../core/text.ts";
+import { fitsQuestionBox } from "../core/question.ts";
+import { count, oneLine, printable } from "../core/text.ts";
 
 export const commandSchema = z.string().trim().max(1000);
 
@@ -36,39 +37,42 @@ export function showCommand(command: string): string {
   return printable(command.replaceAll("\r", "\\r")).replaceAll("\n", " ⏎ ");
 }
 
-/** The client shows no more of a question than this. */
-export const QUESTION_LINES = 10;
+export const SANDBOX_WARNING = "project code, outside Claude Code's sandbox";
 
-/** Joins `items` so that they take at most `lines` lines. */
-export function packLines(items: readonly string[], lines: number): string[] {
-  const perLine = Math.ceil(items.length / lines);
-  return Array.from(
-    { length: Math.ceil(items.length / perLine) || 0 },
-    (_, line) => items.slice(line * perLine, (line + 1) * perLine).join("  │  "),
-  );
+/** Past this many, checks share lines, so that even a wide host that counts ten lines shows them all. */
+const CHECK_LINES = 4;
+
+function numbersOf({ criteria }: Plan, test: (criterion: Criterion) => unknown): string {
+  return criteria.flatMap((criterion, index) => test(criterion) ? [index + 1] : []).join(", ");
 }
 
-export const SANDBOX_WARNING = "the project's code, outside Claude Code's sandbox";
-
-/** What the person approves. Prose may be shortened; a command never is. */
+/** What the person approves. What matters most comes first; prose may be shortened, and a command never is. */
 export function approvalText(plan: Plan, setting: { amends: boolean; folder: string; notes: string[] }): string {
+  const kept = numbersOf(plan, ({ keepsBehaviour }) => keepsBehaviour), asked = numbersOf(plan, ({ check }) => !check);
+  const commands = commandsOf(plan).length;
   const notes = [
-    ...plan.delivery ? [`May push to ${oneLine(plan.delivery.remote)} ${oneLine(plan.delivery.branch)}.`] : [],
-    ...plan.strictTdd ? ["Strict TDD."] : [],
+    setting.folder && `Runs in ${oneLine(setting.folder)}/.`,
+    kept && `Only keeps behaviour, so need not fail first: ${kept}.`,
+    asked && `No command, so you will be asked: ${asked}.`,
+    plan.delivery && `May push to ${oneLine(plan.delivery.remote)} ${oneLine(plan.delivery.branch)}.`,
+    plan.strictTdd && "Strict TDD.",
     ...setting.notes,
   ];
-  const where = setting.folder ? ` in ${oneLine(setting.folder)}/` : "";
   const head = [
-    `${setting.amends ? "Amend Assay's plan" : "Approve Assay's plan"}: ${oneLine(plan.title, 120)}`,
-    ...commandsOf(plan).length > 0 ? [`Assay will run these commands${where}. They run ${SANDBOX_WARNING}.`] : [],
-    ...notes.length > 0 ? [notes.join(" ")] : [],
+    `${setting.amends ? "Amend" : "Approve"} Assay's plan: ${oneLine(plan.title, 110)}`,
+    commands > 0 && `Assay will run ${count(commands, "command")}: ${SANDBOX_WARNING}.`,
+    notes.filter(Boolean).join(" "),
     plan.suite ? `Suite: ${showCommand(plan.suite)}` : "No suite: nothing checks the rest of the project.",
+  ].filter(Boolean);
+  const prose = plan.criteria.map(({ text }, index) => `${index + 1}. ${oneLine(text, 120)}`);
+  const whole = [
+    ...head,
+    ...plan.criteria.map(({ check }, at) => prose[at] + (check ? ` → ${showCommand(check)}` : "")),
   ];
-  const room = QUESTION_LINES - head.length;
-  const criteria = plan.criteria.map(({ text, check, keepsBehaviour }, index) =>
-    `${index + 1}. ${oneLine(text, plan.criteria.length > room ? 50 : 120)}` +
-    `${keepsBehaviour ? " (keeps behaviour: need not fail first)" : ""} → ` +
-    (check ? showCommand(check) : "no command: you will be asked")
+  if (fitsQuestionBox(whole.join("\n"))) return whole.join("\n");
+  const checks = plan.criteria.flatMap(({ check }, index) =>
+    check ? [`Check ${index + 1}: ${showCommand(check)}`] : []
   );
-  return [...head, ...packLines(criteria, room)].join("\n");
+  const lines = Map.groupBy(checks, (_, index) => Math.floor(index / Math.ceil(checks.length / CHECK_LINES)));
+  return [...head, ...[...lines.values()].map((line) => line.join("  │  ")), `Criteria: ${prose.join(" ")}`].join("\n");
 }

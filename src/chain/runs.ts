@@ -67,7 +67,11 @@ export async function runInScratch(
   const run: Run = { command, folder, where, content: contentOf(task, inspection?.tests) };
   try {
     const files = task.withTests ? await changedFiles(chain.place.root, task.tree, tree) : [];
-    const content = { tree: task.tree, overlay: (await divideChange(chain, files)).tests };
+    const content = {
+      tree: task.tree,
+      overlay: (await divideChange(chain, files)).tests,
+      isCurrent: where === "control",
+    };
     const request = requestFor(command, where === "control" ? " in a copy" : " without the change", setting);
     run.result = await scratch.run(chain.worktree, content, { ...request, folder });
   } catch (error) {

@@ -4,6 +4,8 @@ import { REVIEWER_AGENT } from "../claude/names.ts";
 import type { Reply } from "../claude/reply.ts";
 import { digest } from "../core/digest.ts";
 import { Refusal, UsageError } from "../core/errors.ts";
+import { fitsQuestionBox, withPointer } from "../core/question.ts";
+import { printable } from "../core/text.ts";
 import type { Caller, Operation, OperationContext, OperationRequest, Outcome } from "./operation.ts";
 import type { Services } from "./services.ts";
 
@@ -25,6 +27,13 @@ function checkCaller({ name, callers }: Operation, { agentId, agentType }: Calle
   );
 }
 
+function asking(question: string, { inputTellsAll }: Operation, { tool_input }: Payload): Reply {
+  if (fitsQuestionBox(question)) return { decision: { verdict: "ask", reason: question } };
+  // No schema knows this field, so it is shown and then dropped.
+  const updatedInput = inputTellsAll ? undefined : { ...tool_input, assayAsks: printable(question) };
+  return { decision: { verdict: "ask", reason: withPointer(question) }, updatedInput };
+}
+
 /** The hook's half of a call to one of Assay's tools: decide whether to ask the person, and leave a ticket. */
 export async function announceCall(services: Services, operation: Operation, payload: Payload): Promise<Reply> {
   const { session_id: sessionId, agent_id: agentId, agent_type: agentType, cwd } = payload;
@@ -36,9 +45,9 @@ export async function announceCall(services: Services, operation: Operation, pay
     if (question && agentId) throw new Refusal("That takes the person's yes, which only the main thread can ask for.");
     const ticket = { call: callDigest(operation, input), question: question && digest(question), caller, cwd };
     await services.tickets.issue(payload.tool_use_id ?? "", ticket);
-    return {
-      decision: question ? { verdict: "ask", reason: question } : { verdict: "allow", reason: "Assay's own tool" },
-    };
+    return question
+      ? asking(question, operation, payload)
+      : { decision: { verdict: "allow", reason: "Assay's own tool" } };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { decision: { verdict: "deny", reason: `Assay: ${error.message}` } };

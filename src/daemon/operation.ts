@@ -48,10 +48,12 @@ export interface Operation<Input = unknown> {
   /** The MCP tool's description. Every model request carries it. */
   readonly description?: string;
   /**
-   * What the person must say yes to before a model's call runs, in at most ten lines; undefined if nothing.
+   * What the person must say yes to before a model's call runs, its gist first; undefined if nothing.
    * It is worked out again when the call arrives, and must not have changed. A Refusal denies the call.
    */
   question?(input: Input, context: CallContext): Promise<string | undefined> | string | undefined;
+  /** The input itself holds all that the question says, so a long question need not be shown a second time. */
+  readonly inputTellsAll?: boolean;
   run(input: Input, context: OperationContext): Promise<Outcome> | Outcome;
 }
 

@@ -10,9 +10,23 @@ export interface ChangedFile {
   oldId: string;
 }
 
+const isObjectId = (name: string): boolean => /^[0-9a-f]{40,64}$/.test(name);
+
+/** One `next` asks about the same two trees several times, and trees never change. */
+let latest: { key: string; files: Promise<ChangedFile[]> } | undefined;
+
 /** What differs between two trees. A rename is a deletion and an addition. */
 export async function changedFiles(root: string, from: string, to: string): Promise<ChangedFile[]> {
   if (from === to) return [];
+  const key = `${root} ${from} ${to}`;
+  if (latest?.key !== key || !isObjectId(from) || !isObjectId(to)) {
+    latest = { key, files: diffTrees(root, from, to) };
+    latest.files.catch(() => latest = undefined);
+  }
+  return [...await latest.files];
+}
+
+async function diffTrees(root: string, from: string, to: string): Promise<ChangedFile[]> {
   const fields = await gitFields(root, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
   return Array.from({ length: fields.length / 2 }, (_, index) => {
     const [, mode, oldId, id, letter] = fields[index * 2].split(" ");

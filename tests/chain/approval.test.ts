@@ -3,6 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { approvalText, commandsOf, showCommand } from "../../src/chain/plan.ts";
+import { withPointer } from "../../src/core/question.ts";
 import { openChain, QUICK, session } from "../support/chain.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { fakeSecret } from "../support/secrets.ts";
@@ -18,7 +19,7 @@ Deno.test("an approval fits ten lines and shows every command whole, whatever th
   fc.assert(
     fc.property(plans, fc.boolean(), (plan, noted) => {
       const question = approvalText(plan, { amends: false, folder: "", notes: noted ? ["A note."] : [] });
-      assert.ok(question.split(/[\n\r\u2028]/).length <= 10);
+      assert.ok(withPointer(question).split(/[\n\r\u2028]/).length <= 10);
       assert.ok(!question.includes("\x1b"));
       for (const command of commandsOf(plan)) assert.ok(question.includes(showCommand(command)));
     }),
@@ -34,7 +35,8 @@ Deno.test("the question names the commands, the sandbox, a missing suite and wha
       /Tidy/,
       /outside Claude Code's sandbox/,
       /No suite/,
-      /keeps behaviour.*grep -q one/,
+      /keeps behaviour.*: 1/,
+      /grep -q one/,
       /you will be asked/,
     ]
   ) {

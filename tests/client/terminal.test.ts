@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { PLAN, PROJECT } from "../support/chain.ts";
 import { call } from "../support/client.ts";
 import { following, implementing, reporting, writing } from "../support/implementer.ts";
+import { TOOL_PREFIX } from "../support/mcp.ts";
 import { chainOf, seatsOf } from "../support/played.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { terminal } from "../support/terminal.ts";
@@ -47,3 +48,41 @@ for (const mode of ["acceptEdits", "auto"]) {
     },
   );
 }
+
+Deno.test(
+  "in a narrow terminal, a long plan and a long list of test changes are on the screen whole",
+  { ignore },
+  async () => {
+    const names = Array.from({ length: 12 }, (_, index) => `a rather long name for case number ${index}`);
+    const tests = (skip) =>
+      Object.fromEntries(
+        names.map((
+          name,
+          index,
+        ) => [`test/${index}.test.js`, `import test from "node:test";\ntest${skip}("${name}", () => {});\n`]),
+      );
+    await using box = await sandbox({ files: { ...PROJECT, ...tests("") } });
+    await using claude = await terminal(box, { columns: 80 });
+    const criteria = names.map((text, index) => ({ text, check: `test -e file-${index}` }));
+    await claude.type("Build it", function* () {
+      yield call(`${TOOL_PREFIX}plan`, { ...PLAN, criteria });
+      box.write(tests(".skip"));
+      yield call(`${TOOL_PREFIX}next`, {});
+      yield call(`${TOOL_PREFIX}decide`, { action: "accept", reason: "They are slow" });
+      yield "Is that all right?";
+    });
+    const plan = await claude.shows(/Do you want to proceed/);
+    for (const part of [...criteria.map(({ check }) => check), "cut short", "sandbox"]) {
+      assert.ok(
+        plan.includes(part),
+        plan,
+      );
+    }
+    await claude.approve(/Approve Assay's plan/);
+    const list = (await claude.shows(/Accept \d+ changes.*Do you want to proceed/)).replaceAll(" ", "");
+    for (const name of names) assert.ok(list.includes(name.replaceAll(" ", "")), list);
+    await claude.approve();
+    await claude.shows(/waits for your answer/);
+    assert.equal((await box.json(["ledger"]))[0].action, "accept");
+  },
+);

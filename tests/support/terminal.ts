@@ -29,8 +29,8 @@ export async function terminal(box, { mode = "acceptEdits", columns = 100, ...op
     shows,
     requests: model.requests,
     /** The client ignores keys for a moment after a prompt appears, so this presses until the prompt is gone. */
-    approve: () =>
-      until(() => !screen().includes("Do you want to") || void tmux("send-keys", "Enter"), "it takes the yes"),
+    approve: (prompt = /Do you want to/) =>
+      until(() => !prompt.test(screen()) || void tmux("send-keys", "Enter"), "it takes the yes"),
     async type(prompt, script = []) {
       await shows(/mode on|edits on|for shortcuts/);
       model.follow(script);

@@ -1,3 +1,4 @@
+import { lacking } from "../../core/lists.ts";
 import { count, someOf } from "../../core/text.ts";
 import type { RunResult } from "../../runner/run.ts";
 import {
@@ -22,12 +23,6 @@ function namesOf(result: RunResult | undefined): string[] | undefined {
   return named && named.length > 0 ? named : undefined;
 }
 
-/** Names may repeat, and each old failure excuses only one. */
-export function withoutEach(names: readonly string[], excused: readonly string[]): string[] {
-  const left = Map.groupBy(excused, (name) => name);
-  return names.filter((name) => left.get(name)?.pop() === undefined);
-}
-
 /** A red suite is acceptable when the same tests, by name, fail on the untouched base. */
 function alreadyRed(situation: Situation, command: string, result: RunResult): Verdict | undefined {
   if (result.ending !== "exited" || result.exitCode === 0 && !result.tests?.failed) return undefined;
@@ -40,7 +35,7 @@ function alreadyRed(situation: Situation, command: string, result: RunResult): V
     const hint = result.tests?.unnamed ?? base.result.tests?.unnamed;
     return askPerson(command, result, `the failures cannot be compared by name${hint ? ` (${hint})` : ""}`);
   }
-  const fresh = withoutEach(names, baseNames);
+  const fresh = lacking(names, baseNames, String);
   if (fresh.length > 0) {
     const old = names.length > fresh.length ? `; ${names.length - fresh.length} more failed on the base already` : "";
     return failed(command, result, `${count(fresh.length, "new failure")}: ${someOf(fresh, 10)}${old}`);
@@ -50,7 +45,7 @@ function alreadyRed(situation: Situation, command: string, result: RunResult): V
   const control = scratchRun(situation, task);
   if (!control) return awaiting(task);
   const controlNames = namesOf(control.result);
-  if (!controlNames || withoutEach(controlNames, names).length > 0) {
+  if (!controlNames || lacking(controlNames, names, String).length > 0) {
     return askPerson(command, result, "a copy of the project fails differently, so that run shows nothing");
   }
   return met(

@@ -1,15 +1,10 @@
+import { lacking } from "../../../core/lists.ts";
 import { compact } from "../source/source.ts";
 import type { Assertion } from "./assertions.ts";
 import { candidateFinder, featuresOf, isLiteral, likeness, wordsOf } from "./likeness.ts";
 import type { TestCase } from "./test-case.ts";
 
 const SAME_ASSERTION = 0.7, SAME_VALUES = 0.75;
-
-/** Those of `these` that have no equal among `those`, counting repeats. */
-export function lacking<T>(these: readonly T[], those: readonly T[], keyOf: (item: T) => string): T[] {
-  const stock = Map.groupBy(those, keyOf);
-  return these.filter((item) => stock.get(keyOf(item))?.pop() === undefined);
-}
 
 function missingFrom(test: TestCase | undefined, assertions: readonly Assertion[]): Assertion[] {
   return lacking(assertions, test?.assertions ?? [], ({ code }) => compact(code));

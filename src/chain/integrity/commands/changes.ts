@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { lacking } from "../cases/losses.ts";
+import { lacking } from "../../../core/lists.ts";
 import { beforeAndAfter, type TestChange, testChange } from "../change.ts";
 import { isTestPath } from "../test-paths.ts";
 import { type Followed, TEST_SCRIPT } from "./follow.ts";

@@ -4,7 +4,7 @@ import { BASE_WAIVER } from "../../../chain/chains.ts";
 import { type DecisionInput, decisionSchema, type Proposal, propose } from "../../../chain/decisions.ts";
 import { describeChain } from "../../../chain/describe.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { oneLine } from "../../../core/text.ts";
+
 import { findWorktree } from "../../../git/worktree.ts";
 import { redact } from "../../../secrets/redact.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
@@ -42,8 +42,7 @@ export const decide: Operation<DecisionInput> = operation({
   input: decisionSchema,
 
   async question(input, context) {
-    const { question } = await prepare(input, context);
-    return `Assay: ${question}\nThe model's reason: ${oneLine(redact(input.reason || "none given"), 300)}`;
+    return `Assay: ${(await prepare(input, context)).question}`;
   },
 
   async run(input, context) {

@@ -37,6 +37,7 @@ export const plan: Operation<Plan> = operation({
     "commands. Use it only when the user wants Assay, or a proven and reviewed change. Commands run in the current folder.",
   callers: ["main"],
   input: planSchema,
+  inputTellsAll: true,
 
   async question(input, context) {
     const { services, caller } = context, { worktree, folder, latest } = await target(context);
