@@ -61,6 +61,14 @@ Deno.test("a session may remove what it created, and another session may not", a
   await expectVerdicts(box, ASK, commands, { session_id: "session-2" });
 });
 
+Deno.test("a session may replace a file again once all of its content came from that session", async () => {
+  await using box = await sandbox({ files: { ".nvmrc": "18\n" } });
+  await expectVerdicts(box, "pass", ["echo 20 > .nvmrc"]);
+  box.write({ ".nvmrc": "20\n" });
+  await expectVerdicts(box, "pass", ["echo 22 > .nvmrc"]);
+  await expectVerdicts(box, ASK, ["echo 22 > .nvmrc"], { session_id: "session-2" });
+});
+
 Deno.test("a project in the temporary folder is guarded, and the rest of that folder is not", async () => {
   await using box = await sandbox();
   box.write({ "scratch/a.txt": "a\n" }, box.home);

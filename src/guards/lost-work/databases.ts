@@ -48,7 +48,9 @@ const CLIENTS = byName<Wipe>({
   "dbmate sqlx diesel goose migrate atlas": verb(/drop|reset|schema clean/),
   "drizzle-kit": verb(/push .*--force/),
   "manage.py django-admin": verb(/flush|reset_db/),
-  "rails rake mix php artisan python python3 alembic knex sequelize sequelize-cli typeorm npm pnpm yarn bun": TASK,
+  "dotnet dotnet-ef": verb(/database drop/),
+  "rails rake console symfony mix php artisan python python3 alembic knex sequelize sequelize-cli typeorm npm pnpm yarn bun":
+    TASK,
 });
 
 /** Programs whose databases are hosted. */
@@ -59,7 +61,7 @@ const HOSTED = byName<Wipe>({
   "gcloud": saying(/\b(sql|spanner|firestore) (instances|databases) delete\b/),
   "az": saying(/\b(sql|postgres|mysql|cosmosdb) ([\w-]+ ){0,2}delete\b(?<!rule delete)/),
   "bq": verb(/^rm/),
-  "turso": saying(/\bdb destroy\b/),
+  "turso": either(saying(/\bdb destroy\b/), (args, input) => LIVE.test(args[2] ?? "") ? sql(args, input) : undefined),
   "pscale": saying(/\bdatabase delete\b/),
   "firebase": saying(/firestore:delete .*--all-collections/),
   "wrangler": either(
@@ -85,7 +87,8 @@ function remoteSign(args: Invocation["args"], env: Invocation["env"]): string | 
   const options = parseOptions(args, { valued: "-h -S -e -c -p -u -U -d --host --hostname --env --environment" });
   const hostsIn = (texts: string[]) =>
     texts.flatMap((text) =>
-      (text.match(URL_HOST) ?? text.match(/\bhost=(\S*)/) ?? text.match(/^([\w-]+(?:\.[\w-]+){2,})(?::\d+)?\/\w+$/))
+      (text.match(URL_HOST) ?? text.match(/\b(?:host|server)=([^\s;]*)/i) ??
+        text.match(/^([\w-]+(?:\.[\w-]+){2,})(?::\d+)?\/\w+$/))
         ?.[1] ?? []
     );
   const short = textsOf(args).filter((text) => text.length < 2000 && !SQL_DROP.test(text));

@@ -47,10 +47,12 @@ function isNewVersion(effect: FileEffect, review: Review): boolean {
       !/\.(example|sample|dist|template)$/.test(source);
     return isDraft || review.isOwn(source);
   }
-  if (invocation.program === "git") return !invocation.args.some(({ text }) => text === "show" || text === "cat-file");
+  const { invocations } = review.effects;
+  const printer = invocation.program === "tee" ? invocations[invocations.indexOf(invocation) - 1] : invocation;
+  if (printer?.program === "git") return !printer.args.some(({ text }) => text === "show" || text === "cat-file");
 
   // One line from echo is the classic slip of > for >>.
-  const oneLiner = /^(echo|printf|tee)$/.test(invocation.program) && added !== undefined &&
+  const oneLiner = /^(echo|printf)$/.test(printer?.program) && added !== undefined &&
     !/\n|\$\(/.test(added.trimEnd());
   return !oneLiner && (!!redirect || !/^(curl|wget|dd|ln|tar)$/.test(invocation.program));
 }

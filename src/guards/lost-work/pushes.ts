@@ -1,5 +1,5 @@
 import { count, someOf } from "../../core/text.ts";
-import { textsOf } from "../effects/effects.ts";
+import { type Invocation, textsOf } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
 import type { Checkout } from "./checkout.ts";
 import type { GitRule, Loss } from "./review.ts";
@@ -35,6 +35,20 @@ async function defaultRefspec(checkout: Checkout): Promise<string> {
   const branch = await checkout.branch(), [mode] = await checkout.lines("config", "push.default");
   const [upstream] = mode === "upstream" ? await checkout.lines("config", `branch.${branch}.merge`) : [];
   return `${branch}:${upstream ?? branch}`;
+}
+
+/** The same losses by way of the forge's own command. */
+export function forgeLoss({ program, args }: Invocation): Loss | undefined {
+  if (program !== "gh" && program !== "glab") return undefined;
+  const options = parseOptions(args, { valued: "-X --method -f -F -H -R" }),
+    [area, target = "", name] = textsOf(options.operands);
+  const remedy = "Nothing can undo that. Let the user do it.";
+  if (area === "repo" && target === "delete" && !options.has("--help")) {
+    return { stake: `delete the hosted repository ${name ?? "of this project"}`, remedy };
+  }
+  const deletes = area === "api" && options.value("-X", "--method")?.text.toUpperCase() === "DELETE";
+  const branch = deletes && target.match(/\/(?:refs\/heads|repository\/branches)\/(.+)/)?.[1];
+  return branch && SHARED.test(branch) ? { stake: `delete ${branch}, a shared branch`, remedy } : undefined;
 }
 
 export const push: GitRule = (call, review) => {

@@ -7,7 +7,7 @@ import { databaseLoss } from "./databases.ts";
 import { deletion } from "./deletions.ts";
 import { DISCARDS } from "./discards.ts";
 import { overwrite } from "./overwrites.ts";
-import { push } from "./pushes.ts";
+import { forgeLoss, push } from "./pushes.ts";
 import type { GitRule, Review, Step } from "./review.ts";
 import { SAVES } from "./saves.ts";
 import { dropStashes, moveStashes } from "./stashes.ts";
@@ -79,7 +79,7 @@ export function riskySteps(tool: string, review: Review): PlannedStep[] {
     steps.push(...gitSteps(needsCleanTree(call) ? [LOSING_COMMITS] : [DISCARDING, LOSING_COMMITS], call, review));
   }
   for (const invocation of invocations) {
-    const loss = databaseLoss(invocation, review.effects);
+    const loss = databaseLoss(invocation, review.effects) ?? forgeLoss(invocation);
     if (loss) steps.push({ step: () => loss, invocation, label: invocation.program });
   }
   return steps;

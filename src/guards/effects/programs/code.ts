@@ -43,9 +43,9 @@ export class Code {
     });
   }
 
-  /** The arguments of a call whose list starts at `at`. */
-  argumentsAt(at: number): string[] {
-    return splitOutside(splitOutside(this.skeleton.slice(at, at + MAX_EXPRESSION), ";")[0], ",");
+  /** The arguments of a call whose list starts at `at`. A `bare` list has no brackets, and ends with its line. */
+  argumentsAt(at: number, bare = false): string[] {
+    return splitOutside(splitOutside(this.skeleton.slice(at, at + MAX_EXPRESSION), bare ? ";\n" : ";")[0], ",");
   }
 
   /** The expression that ends at `at`, such as the `Path("x")` before `.unlink()`. */
@@ -90,8 +90,10 @@ export class Code {
     return (method?.[2] ?? call?.[1])?.startsWith("expand") ? path?.replace(/^~(?=\/|$)/, this.home) : path;
   }
 
-  /** The glob that a loop variable ranges over: `for f in glob.glob("*.pdf")`. */
+  /** The glob that an argument stands for: `glob("*.pdf")`, or the `f` of `for f in glob.glob("*.pdf")`. */
   globOf(name: string | undefined, at: number): string | undefined {
+    const direct = name?.match(/^(?:Dir\.)?glob[( ](.+?)\)?$/);
+    if (direct) return this.valueOf(direct[1], at);
     if (!name || !/^\w+$/.test(name)) return undefined;
     const from = Math.max(at - MAX_EXPRESSION, 0), near = this.skeleton.slice(from, at + MAX_EXPRESSION);
     const loop = new RegExp(`for ${name} in (?:glob\\.)?i?glob\\(`).exec(near);

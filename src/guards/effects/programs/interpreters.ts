@@ -29,7 +29,7 @@ const CALL = new RegExp(
     "|(?<move>rename(?:Sync)?|(?<=shutil\\.)move|(?<=os\\.)replace)|(?<copy>copyFile(?:Sync)?|(?<=shutil\\.)copy\\w*)" +
     "|(?<spawn>system|popen|Popen|execSync|execFile(?:Sync)?|spawn(?:Sync)?|(?<=[^.]|^|cp\\.|process\\.|§\\d+\\)\\.)exec" +
     "|(?<=subprocess\\.)(?:run|call|check_\\w+))" +
-    ")(?:\\(| +(?=[§$]))",
+    ")(?:\\(| +(?=[§$]|glob|[A-Z]))",
   "g",
 );
 
@@ -100,7 +100,8 @@ function recordCalls(start: Run, code: Code): void {
   for (const { 0: call, index, groups } of code.skeleton.matchAll(CALL)) {
     run.shell.recorder.spend(20);
     const kind = Object.keys(groups!).find((name) => groups![name])!;
-    const args = pathFirst(code, kind, code.argumentsAt(index + call.length), index), cwd = run.cwd ?? null;
+    const args = pathFirst(code, kind, code.argumentsAt(index + call.length, !call.endsWith("(")), index),
+      cwd = run.cwd ?? null;
     const [path, second] = args.slice(0, 2).map((argument) => code.valueOf(argument.replace(/^mode *= */, ""), index));
     if (kind === "chdir") run = { ...run, cwd: folderFor(code, args[0], index, run.cwd) };
     else if (kind === "spawn") spawn(run, code, args, index);
