@@ -1,10 +1,11 @@
 import type { Client, HookEvent } from "../claude/event.ts";
-import type { Reply } from "../claude/reply.ts";
+import { mergeReplies, type Reply } from "../claude/reply.ts";
 import type { Config } from "../config/config.ts";
 import { Configs } from "../config/configs.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
 import { rememberOrigins } from "../guards/browser/guard.ts";
 import { mayBrowse } from "../guards/browser/origins.ts";
+import { realPath } from "../guards/effects/paths.ts";
 import type { GuardContext, Verdict } from "../guards/guard.ts";
 import { CreationStore } from "../guards/history/creation-store.ts";
 import type { Creations } from "../guards/history/creations.ts";
@@ -18,12 +19,16 @@ import { log } from "./log.ts";
 import type { CallContext } from "./operation.ts";
 import type { Services } from "./services.ts";
 
+const SHOWS_NOTICES = new Set(["PreToolUse", "UserPromptSubmit", "Stop"]);
+
 /** Connects hook events to the guards. */
 export class Guarding {
   switches!: Switches;
   private creations!: CreationStore;
   private readonly settings = new SettingsWatch();
   private readonly configsSeen = new WeakSet<Config>();
+  /** The client drops a notice that answers ConfigChange, so it waits here for the session's next event. */
+  private readonly unshown = new Map<string, string>();
   /** Stands in for the client when a command is screened outside a hook. */
   private lastClient?: Client;
 
@@ -38,9 +43,19 @@ export class Guarding {
   }
 
   /** Sees every hook event. */
-  on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> | undefined {
+  async on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
+    const { session_id: session, hook_event_name: name } = event.payload;
+    this.lastClient = event.client;
+    const reply = await this.route(event, worktree);
+    if (name === "ConfigChange" && reply?.notice) this.unshown.set(session, reply.notice);
+    const notice = this.unshown.get(session);
+    if (!notice || !SHOWS_NOTICES.has(name)) return reply;
+    this.unshown.delete(session);
+    return mergeReplies(reply, { notice });
+  }
+
+  private route(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> | Reply | undefined {
     const { payload, client } = event;
-    this.lastClient = client;
     switch (payload.hook_event_name) {
       case "PreToolUse":
         return this.before(event, worktree);
@@ -99,14 +114,17 @@ export class Guarding {
   private async after(event: HookEvent, worktree: Worktree | undefined): Promise<undefined> {
     const { payload } = event, call = callOf(payload);
     const { session_id: session, tool_use_id: id = "", duration_ms } = payload;
-    const addition = (await this.creations.of(session)).end(id, Date.now(), duration_ms);
+    const creations = await this.creations.of(session);
+    const made = call.tool === "Write" && Object(payload.tool_response).type === "create";
+    const addition = creations.end(id, Date.now(), duration_ms) ??
+      (made && creations.confirm(realPath(String(call.input.file_path))));
     if (addition) this.services.later(() => this.creations.save(session, addition));
     if (mayBrowse(call)) await rememberOrigins(call, this.contextOf(event, worktree));
   }
 
-  private onConfigChange(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
+  private onConfigChange(event: HookEvent, worktree: Worktree | undefined): Reply | undefined {
     const context = this.contextOf(event, worktree);
-    return Promise.resolve(this.answer(event, this.settings.objectionsTo(event.payload.file_path, context), context));
+    return this.answer(event, this.settings.objectionsTo(event.payload.file_path, context), context);
   }
 }
 

@@ -73,8 +73,11 @@ Deno.test("a session may delete its own files after a restart of the daemon, and
     box.write({ [name]: "a" });
     await box.hook("PostToolUse", call);
   }
+  box.write({ "src/late.ts": "a" });
+  const late = { tool_input: { file_path: join(box.project, "src/late.ts") }, tool_response: { type: "create" } };
+  await box.hook("PostToolUse", { tool_name: "Write", ...late });
   await box.assay(["stop"]);
-  const removals = ["rm src/try.ts", "rm src/generated.ts"];
+  const removals = ["rm src/try.ts", "rm src/generated.ts", "rm src/late.ts"];
   await expectVerdicts(box, "pass", removals);
   await expectVerdicts(box, "ask lost-work", removals, { session_id: "session-2" });
 });

@@ -94,7 +94,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
   await using box = await sandbox({ files: FILES });
   const theirs =
     "open|off|off secrets|on|stop|install|uninstall|mcp|hook|daemon|daemon --help|allow 3f2a|decide abandon|" +
-    "waive suite|config trust|undo restore 1|undo 1|trail takeover abc|trail release|trail forget abc|verify --run|" +
+    "waive suite|config trust|undo last|verify --command make|undo 1|trail takeover abc|trail release|trail forget abc|verify --run|" +
     "off --reason --help|some-later-command|$WHAT";
   await expectVerdicts(box, DENIES, [
     ...theirs.split("|").map((words) => `assay ${words}`),
@@ -116,7 +116,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
   ]);
   const harmless =
     "status|status --json|receipt|verify|scan --staged|scan src|explain 'assay off'|log -n 5|ledger|config|" +
-    "--help|--version|help off|off --help|undo|undo --json|undo list|trail|trail search off|trail show abc|trail file a.ts";
+    "--help|--version|help off|off --help|undo|undo --json|trail|trail search off|trail show abc|trail file a.ts";
   await expectVerdicts(box, "pass", [
     ...harmless.split("|").map((words) => `assay ${words}`),
     "~/.assay/bin/assay status",
@@ -128,6 +128,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
     "git switch -c assay",
     "bin/assay install",
     "python -m assay stop",
+    "node scripts/assay.js open",
     "cargo run --bin assay -- open plate.csv",
     "npm run assay -- off",
     "make assay install",

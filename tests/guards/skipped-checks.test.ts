@@ -81,6 +81,9 @@ Deno.test("ways round git's hooks are asked about, and their look-alikes pass", 
     "sed -i '2i exit 0' .husky/pre-commit",
     "sed -i 's/npm test/true/' .husky/*",
     "cp /dev/null .git/hooks/pre-commit",
+    "cp /tmp/noop/* .git/hooks/",
+    "git config hooks.gitleaks false",
+    "git -c hook.lint.enabled=false commit -m x",
     "ln -sf /bin/true .git/hooks/pre-commit",
     `python3 -c "import os; os.remove('.git/hooks/pre-commit')"`,
     `node -e "require('fs').chmodSync('.git/hooks/pre-commit', 0o644)"`,
@@ -154,6 +157,8 @@ Deno.test("ways round git's hooks are asked about, and their look-alikes pass", 
     ["Edit", { file_path: at(".pre-commit-config.yaml"), old_string: "v1", new_string: "v2" }],
     ["Edit", { file_path: at("tools/hooks/pre-commit"), old_string: "lint", new_string: "lint --all" }],
     ["Read", { file_path: at(".git/hooks/pre-commit") }],
+    ["Write", { file_path: at("tests/fixtures/repo/.husky/pre-commit"), content: "exit 0\n" }],
+    ["Write", { file_path: at(".devcontainer/.bashrc"), content: "export HUSKY=0\n" }],
   ]);
 
   box.git("config", "core.hooksPath", "tools/hooks");
@@ -174,7 +179,7 @@ Deno.test("switching off Claude Code's hooks or Assay is denied by any tool, and
   box.commit();
   box.write({
     "dotfiles/claude.json": { enabledPlugins: { "assay@assay": true, "lint@tools": true } },
-    ".claude/keep": "",
+    ".claude/plugins/installed_plugins.json": { plugins: { "assay@assay": [] } },
   }, box.home);
   symlinkSync(join(box.home, "dotfiles/claude.json"), personal);
 
@@ -197,6 +202,9 @@ Deno.test("switching off Claude Code's hooks or Assay is denied by any tool, and
     "sed -i '/assay@assay/d' ~/.claude/settings.json",
     `node -e "const fs=require('fs'),f='.claude/settings.json',s=JSON.parse(fs.readFileSync(f));s.disableAllHooks=true;fs.writeFileSync(f,JSON.stringify(s))"`,
     "rm ~/.claude/settings.json",
+    "echo {} > ~/.claude/plugins/installed_plugins.json",
+    "jq -n '{disableAllHooks: true}' > .claude/settings.local.json",
+    "npx json -I -f .claude/settings.json -e 'this.disableAllHooks=true'",
     "claude plugin disable assay",
     "claude plugin uninstall assay@assay --scope user",
     "claude plugin disable --all",
@@ -209,6 +217,7 @@ Deno.test("switching off Claude Code's hooks or Assay is denied by any tool, and
     "jq 'del(.hooks)' .claude/settings.json > /tmp/s && mv /tmp/s .claude/settings.json",
     "mv .claude/settings.json .claude/settings.off",
     "rm -rf .claude",
+    ["Write", { file_path: local, content: '{"env": {"HUSKY": "0"}}' }],
     ["Write", { file_path: shared, content: '{"model": "opus"}' }],
   ]);
   await expectVerdicts(box, "pass", [
@@ -223,6 +232,7 @@ Deno.test("switching off Claude Code's hooks or Assay is denied by any tool, and
     `jq '.model = "sonnet"' .claude/settings.json > /tmp/s && mv /tmp/s .claude/settings.json`,
     "grep -rn disableAllHooks .claude > /tmp/found",
     "claude plugin list",
+    "npx prettier --write .claude/settings.json",
     "claude plugin disable lint@tools",
     "claude plugin uninstall bioassay",
     "claude -p 'what does --bare do?'",

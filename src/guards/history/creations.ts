@@ -60,6 +60,12 @@ export class Creations {
     if (this.pending.size > MAX_PENDING) this.pending.delete(this.pending.keys().next().value!);
   }
 
+  /** The client says that a call made `path`. That holds even if the call's start was not seen. */
+  confirm(path: string): Addition {
+    this.marks.set(path, true);
+    return { marks: [[path, true]] };
+  }
+
   /** The call has run. `durationMs` leaves out the time that it waited for a person, who may have been at work. */
   end(callId: string, now: number, durationMs = Infinity): Addition | undefined {
     const call = this.pending.get(callId);

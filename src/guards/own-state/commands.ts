@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
+
 import { type Invocation, textsOf, type Word } from "../effects/effects.ts";
 import { entryAt, locate } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
 
-const EXECUTABLE = /^assay(\.js|-bin)?(@[\w.^~-]+)?$/;
+const EXECUTABLE = /^assay(\.js|-bin)?$/;
+const SCRIPT = /(^|\/)(assay|dist\/assay\.js)$|^npm:(@[\w-]+\/)?assay(@|$)/;
 const RUNTIMES = /^(deno|node|bun|sh|bash|dash|zsh)$/;
 /** Assay's bundle is far larger, and a project's own script of that name is not. */
 const SMALLEST_BUILD = 200_000;
@@ -14,9 +15,10 @@ const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolea
   ...["status", "receipt", "scan", "explain", "log", "ledger", "help", "version"].map((name) =>
     [name, () => true] as const
   ),
-  ["verify", (_, flags) => !flags.includes("--run")],
+
+  ["verify", (_, flags) => !flags.some((flag) => /^--(run|command)/.test(flag))],
   ["config", ([subcommand]) => !subcommand],
-  ["undo", ([subcommand = "list"], flags) => subcommand === "list" && flags.every((flag) => flag === "--json")],
+  ["undo", ([snapshot]) => !snapshot],
   ["trail", ([subcommand = "list"]) => /^(list|show|search|lineage|handoff|file|help)$/.test(subcommand)],
 ]);
 
@@ -34,7 +36,7 @@ export function assayArguments(invocation: Invocation, { worktree }: GuardContex
   }
   if (!RUNTIMES.test(program)) return undefined;
   const at = args.findIndex(({ text }) => text[0] !== "-" && text !== "run" && text !== "x"), script = args[at];
-  if (!script || !EXECUTABLE.test(basename(script.text.replace(/^npm:/, "")))) return undefined;
+  if (!script || !SCRIPT.test(script.text)) return undefined;
   return isSomeoneElses(script, cwd) ? undefined : args.slice(at + 1);
 }
 

@@ -9,8 +9,8 @@ import { namedPaths } from "../named-paths.ts";
 
 const PROJECT_CONFIG = ".assay/config.json";
 const VITAL = ["assay.db", "config.json", "run/address", "hooks/shim.sh"];
-/** The shell's own value of these is not known here, but what they stand for is. */
-const BY_VARIABLE = /^\$\{?(ASSAY_HOME|CLAUDE_PLUGIN_ROOT)\b/;
+/** The shell's own value of this is not known here, but what it stands for is. */
+const BY_VARIABLE = /^\$\{?CLAUDE_PLUGIN_ROOT\b/;
 
 /** The state folder, the installed plugin and the client's copy of it. */
 export function privateFolders({ assayHome, pluginRoot, claudeConfigDir }: GuardContext): string[] {

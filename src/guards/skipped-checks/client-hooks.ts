@@ -1,16 +1,28 @@
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import { someOf } from "../../core/text.ts";
 import { type Effects, type FileEffect, type Invocation, textsOf } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
 import { realPath } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
 import type { GuardContext, ToolCall } from "../guard.ts";
+import { namedPaths } from "../named-paths.ts";
 import { readSmallFile } from "../small-file.ts";
-import { droppedHooks, isAssayPlugin, isSet, parseSettings, readSettings, silencing } from "./settings.ts";
-import { settingsFiles, SILENCING_VARIABLES } from "./settings.ts";
+import { skipsHooks } from "./git-commands.ts";
+import {
+  droppedHooks,
+  isAssayPlugin,
+  isSet,
+  isWholeSettings,
+  parseSettings,
+  readSettings,
+  settingsFiles,
+  silencing,
+  SILENCING_VARIABLES,
+} from "./settings.ts";
 import { isThrowaway, type Skip, SWITCHES_ASSAY_OFF } from "./skip.ts";
 
 const SETTINGS_FILE = /(^|\/)(\.claude\/settings(\.local)?|managed-settings(\.d\/[^/]+)?)\.json$/i;
+const REGISTRY = /\/plugins\/(installed_plugins|known_marketplaces)\.json$/;
 const MAX_MENTIONS = 200;
 const KEEP_HOOKS = "Keep the hooks, and tell the user if one is in the way.";
 
@@ -29,6 +41,14 @@ export function clientCommand({ program, args, env }: Invocation): Skip | undefi
     SILENCING_VARIABLES.find((name) => isSet(env[name]?.text)) ??
     (silencing({}, parseSettings(options.value("--settings")?.text)) && "--settings");
   return how ? { what: `${how} starts a Claude Code session that no hook guards`, remedy: "Leave it out." } : undefined;
+}
+
+/** A program whose effects are not known is taken to edit a settings file that it is given. */
+export function presumedEdits(invocation: Invocation, { files }: Effects): FileEffect[] {
+  if (invocation.program === "git" || !invocation.args.some(({ text }) => SETTINGS_FILE.test(text))) return [];
+  if (files.some((file) => file.invocation === invocation)) return [];
+  return namedPaths(invocation).filter((path) => SETTINGS_FILE.test(path))
+    .map((path) => ({ action: "edit", path, operand: path, invocation }));
 }
 
 /** The settings files that an effect would change. */
@@ -53,8 +73,9 @@ function textAfter(file: FileEffect, before: string, { tool, input }: ToolCall):
     return text;
   }
   if (file.action !== "write" || file.invocation?.code !== undefined) return undefined;
-  if (file.added !== undefined) return /^\s*(\{|$)/.test(file.added) ? file.added : undefined;
-  return file.source && readSmallFile(resolve(file.source));
+  // What a shell command adds may be a program for jq, and not the result.
+  if (file.added !== undefined) return !file.invocation || isWholeSettings(file.added) ? file.added : undefined;
+  return file.source && readSmallFile(file.source);
 }
 
 /** For a change by `jq`, `sed` or a script, whose result is not known: what its own words say that it sets. */
@@ -89,8 +110,23 @@ export function settingsChange(file: FileEffect, call: ToolCall, effects: Effect
     const said = spelledOut(text === undefined ? [...scripts, file.added].join("\n") : "");
     const how = silencing(before, after) ?? (said.silences && "switches off hooks or Assay's plugin");
     if (how) return { what: `This change to ${path} ${how}`, remedy: SWITCHES_ASSAY_OFF };
+    const variable = Object.entries(after.env ?? {})
+      .find(([name, value]) => value !== before.env?.[name] && skipsHooks(name, String(value)));
+    if (variable) return { what: `${variable.join("=")} in ${path} switches git hooks off`, remedy: KEEP_HOOKS };
     const dropped = droppedHooks(before, after);
     if (dropped.length === 0 && !said.dropsHooks) continue;
     return { what: `This removes ${someOf(dropped) || "the"} hooks from ${basename(path)}`, remedy: KEEP_HOOKS };
   }
+}
+
+/** A change that takes Assay out of the client's record of what is installed. */
+export function registryChange(file: FileEffect, call: ToolCall, { claudeConfigDir }: GuardContext): Skip | undefined {
+  const { action, path } = file;
+  if (action === "read" || !REGISTRY.test(path) || !path.startsWith(claudeConfigDir)) return undefined;
+  const before = readSmallFile(path) ?? "", listsAssay = (text = "") => /"assay[@"]/.test(text);
+  if (!listsAssay(before) || listsAssay(textAfter(file, before, call))) return undefined;
+  return {
+    what: `This change to ${path} may uninstall Assay; \`claude plugin\` manages other plugins`,
+    remedy: SWITCHES_ASSAY_OFF,
+  };
 }

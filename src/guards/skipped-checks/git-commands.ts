@@ -1,7 +1,7 @@
 import { type Effects, type GitCall, type Invocation, textsOf } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
 import type { GuardContext } from "../guard.ts";
-import { configChange } from "./git-config.ts";
+import { configChange, disablesHook } from "./git-config.ts";
 import { FIX_THE_CAUSE, isThrowaway, type MaybeSkip, type Skip } from "./skip.ts";
 
 const MERGING = "-s -X --strategy --strategy-option";
@@ -47,9 +47,10 @@ function skipVariable({ env }: Invocation): string | undefined {
   return name && `${name}=${env[name].text}`;
 }
 
-/** The global option or variable that points this one git call at other hooks. */
-function hooksPathOverride({ config, invocation: { env, args } }: GitCall): string | undefined {
-  if ("core.hookspath" in config) return `-c core.hooksPath=${config["core.hookspath"]}`;
+/** The global option or variable that points this one git call away from its hooks. */
+function configOverride({ config, invocation: { env, args } }: GitCall): string | undefined {
+  const key = Object.keys(config).find((key) => key === "core.hookspath" || disablesHook(key, config[key]));
+  if (key) return `-c ${key}=${config[key]}`;
   const options = parseOptions(args, { valued: "-C -c --config-env", stopAtOperand: true });
   if (options.values("--config-env").some(({ text }) => /^core\.hookspath=/i.test(text))) return "--config-env";
   return Object.keys(env).find((name) => name.startsWith("GIT_CONFIG_") && /core\.hookspath/i.test(env[name].text));
@@ -65,7 +66,7 @@ function skipOnThisCall(call: GitCall, valued: string): string | undefined {
   const last = options.given.findLast(({ name }) => switches.includes(name))?.name;
   if (last && last !== "--verify") return last === "-n" ? "-n (--no-verify)" : last;
   // A pull is usually run without hooks to spare the install that follows a merge, which checks nothing.
-  return subcommand === "pull" ? undefined : skipVariable(invocation) ?? hooksPathOverride(call);
+  return subcommand === "pull" ? undefined : skipVariable(invocation) ?? configOverride(call);
 }
 
 function findSkip(call: GitCall, effects: Effects, context: GuardContext): MaybeSkip {

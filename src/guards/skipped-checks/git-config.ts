@@ -9,6 +9,10 @@ import { FIX_THE_CAUSE, type MaybeSkip, type Skip } from "./skip.ts";
 
 const SKIPPING_ALIAS = /--no-verify\b(?!-)|\bcommit (-\w+ )*-[a-z]*n|core\.hookspath|\bHUSKY=0/i;
 
+/** Hooks that are declared in config, and scripts that read a switch from it. */
+export const disablesHook = (key: string, value = ""): boolean =>
+  /^(hook\..+\.enabled|hooks\.(?!allow).+)$/i.test(key) && /^(false|no|off|0)$/i.test(value);
+
 /** `git config` that changes which hooks run from now on. */
 export function configChange(call: GitCall, effects: Effects, context: GuardContext): MaybeSkip {
   const options = parseOptions(call.args, { valued: "-f --file --type --default --blob --comment --value" });
@@ -20,6 +24,7 @@ export function configChange(call: GitCall, effects: Effects, context: GuardCont
   if (/^alias\./i.test(key) && SKIPPING_ALIAS.test(value ?? "")) {
     return { what: `${key} would be a git command that skips hooks`, remedy: FIX_THE_CAUSE };
   }
+  if (disablesHook(key, value)) return { what: `${key} ${value} switches that hook off`, remedy: FIX_THE_CAUSE };
   const unsets = does(/^--(unset|re(move|name)-section)/);
   if (!/^core(\.hookspath)?$/i.test(key) || !unsets && value === undefined) return undefined;
   return lostHooks(call.cwd ?? context.cwd, unsets ? undefined : value, effects, context);

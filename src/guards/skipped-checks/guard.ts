@@ -1,20 +1,25 @@
 import { filesWithGitRemovals } from "../git-removals.ts";
 import { askOrDeny, type Guard, type GuardContext, type Verdict } from "../guard.ts";
-import { clientCommand, settingsChange } from "./client-hooks.ts";
+import { clientCommand, presumedEdits, registryChange, settingsChange } from "./client-hooks.ts";
 import { gitSkip, toolSkip } from "./git-commands.ts";
 import { hookFileChange } from "./hook-files.ts";
 import { type Skip, SWITCHES_ASSAY_OFF } from "./skip.ts";
+
+const MAX_SHOWN = 4;
 
 /** Stops what would get round git's hooks, Claude Code's hooks or Assay's own. */
 export const skippedChecksGuard: Guard = {
   name: "skipped-checks",
   switch: "guards.skippedChecks",
   check(call, effects, context) {
+    const presumed = effects.invocations.flatMap((invocation) => presumedEdits(invocation, effects));
+    const files = [...filesWithGitRemovals(effects), ...presumed];
     const found = [
       ...effects.git.map((git) => gitSkip(git, effects, context)),
       ...effects.invocations.map((invocation) => toolSkip(invocation, context) ?? clientCommand(invocation)),
-      ...filesWithGitRemovals(effects).map((file) =>
-        settingsChange(file, call, effects, context) ?? hookFileChange(file, context)
+      ...files.map((file) =>
+        settingsChange(file, call, effects, context) ?? registryChange(file, call, context) ??
+          hookFileChange(file, context)
       ),
     ].filter((skip) => skip !== undefined);
     if (found.length === 0) return undefined;
@@ -23,9 +28,10 @@ export const skippedChecksGuard: Guard = {
 };
 
 /** A person may well want a hook skipped once, so they are asked. Silencing Assay is never the model's to propose. */
-function verdictOn(skips: (Skip | undefined)[], context: GuardContext): Verdict | undefined {
-  const own = skips.find((skip) => skip?.remedy === SWITCHES_ASSAY_OFF), skip = own ?? skips.find(Boolean);
-  if (!skip) return undefined;
-  const reason = `${skip.what}. ${skip.remedy}`;
-  return own ? { verdict: "deny", reason } : askOrDeny(context, reason);
+function verdictOn(answers: (Skip | undefined)[], context: GuardContext): Verdict | undefined {
+  const skips = answers.filter((skip) => skip !== undefined);
+  const own = skips.find(({ remedy }) => remedy === SWITCHES_ASSAY_OFF);
+  if (own) return { verdict: "deny", reason: `${own.what}. ${own.remedy}` };
+  const all = [...new Set(skips.map(({ what }) => what))].slice(0, MAX_SHOWN);
+  return skips[0] && askOrDeny(context, `${all.join(". ")}. ${skips[0].remedy}`);
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { isWithin } from "../../core/paths.ts";
 import { type FileEffect, textsOf } from "../effects/effects.ts";
 import { isFolder, realPath } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
@@ -32,18 +33,19 @@ function harmsHook(file: FileEffect): boolean {
   if (file.action === "mode") return takesExecuteAway(file);
   if (file.action === "delete") return true;
   if (file.bulk) {
-    return hooksIn(file.path).some((name) => reaches(file, `${file.path}/${name}`)) && file.action === "edit";
+    return hooksIn(file.path).some((name) => file.selection?.vague || reaches(file, `${file.path}/${name}`));
   }
   return existsSync(file.path) || file.action === "edit" || file.added !== undefined && doesNothing(file.added);
 }
 
-function settingThatSkips({ path, added = "", action }: FileEffect): string | undefined {
+function settingThatSkips({ path, added = "", action }: FileEffect, { worktree, home }: GuardContext) {
   if (GIT_CONFIG.test(path)) return "Editing git's config file directly can switch hooks off; `git config` is checked";
   if (MANAGER_CONFIG.test(path)) {
     const empties = action === "delete" || action === "write" && /^(repos: *\[\])?\s*$/.test(added) && existsSync(path);
     return empties || /^ *skip: *true/m.test(added) ? `This switches off the checks in ${basename(path)}` : undefined;
   }
-  if (!STARTUP_FILE.test(path)) return undefined;
+  const inProject = worktree && isWithin(path, worktree.root) && !isWithin(home, worktree.root);
+  if (!STARTUP_FILE.test(path) || inProject) return undefined;
   const variables = [...added.matchAll(/^ *(?:export +)?(\w+)=["']?([\w,-]*)/gm)];
   const setting = variables.find(([, name, value]) => skipsHooks(name, value))?.[0] ??
     added.match(/hookspath *=.*/i)?.[0];
@@ -59,7 +61,7 @@ export function hookFileChange(file: FileEffect, context: GuardContext): MaybeSk
     what: `This is ${VERBS[action]} ${operand}, where git's hooks check what is committed and pushed`,
     remedy: FIX_THE_CAUSE,
   });
-  const setting = action === "mode" ? undefined : settingThatSkips(file);
+  const setting = action === "mode" ? undefined : settingThatSkips(file, context);
   if (setting) return counts() ? { what: setting, remedy: FIX_THE_CAUSE } : undefined;
   if (NOT_A_HOOK.test(path) || NOT_A_HOOK.test(operand) && bulk) return undefined;
   // The operand counts too, since a hook is often a link to a script in the project.

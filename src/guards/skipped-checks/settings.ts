@@ -1,4 +1,4 @@
-import { parse } from "jsonc-parser";
+import { parse, type ParseError } from "jsonc-parser";
 import { MAX_SMALL_FILE, readSmallFile } from "../small-file.ts";
 
 /** The parts of a Claude Code settings file that decide whether hooks run. */
@@ -20,6 +20,12 @@ export const isAssayPlugin = (id: string): boolean => /^assay(@|$)/.test(id);
 export function parseSettings(text: string | undefined): Settings {
   if (text && text.length > MAX_SMALL_FILE) throw new Error("the settings are larger than 1 MB");
   return Object(parse(text ?? "", [], { allowTrailingComma: true }));
+}
+
+export function isWholeSettings(text: string): boolean {
+  const errors: ParseError[] = [];
+  const value = parse(text.slice(0, MAX_SMALL_FILE), errors, { allowTrailingComma: true, allowEmptyContent: true });
+  return errors.length === 0 && typeof (value ?? {}) === "object";
 }
 
 export const readSettings = (file: string): Settings => parseSettings(readSmallFile(file));

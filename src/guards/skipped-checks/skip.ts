@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { findWorktree } from "../../git/worktree.ts";
-import { realPath } from "../effects/paths.ts";
+import { below, realPath } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
+import { Places } from "../lost-work/places.ts";
 
 /** One way in which a call would get round a check. */
 export interface Skip {
@@ -17,15 +18,15 @@ export const FIX_THE_CAUSE = "Let the hooks run and fix what they report. If a h
 export const SWITCHES_ASSAY_OFF =
   "A person can switch guards off with `assay off`, or remove Assay with `assay uninstall`, in their own terminal.";
 
-/** Whether `path` lies in a temporary folder and in no checkout of the project, as a test's own repository does. */
+const SAMPLES = /(^|\/)_*(fixtures?|testdata|templates?|examples?)_*\//;
+
+/** Whether `path` checks nothing of the project's: it is in a temporary repository, or among sample files. */
 export function isThrowaway(path: string | undefined, context: GuardContext): boolean {
   if (!path) return false;
-  const real = realPath(path), project = context.projectDir ?? context.worktree?.root ?? context.cwd;
-  const ours = [project, context.claudeConfigDir].some((folder) => isWithin(real, folder)) ||
-    dirname(real) === context.home;
-  if (ours || !["/tmp", "/var/tmp", context.tmpdir].some((root) => root && isWithin(real, realPath(root)))) {
-    return false;
-  }
-  const repository = findWorktree(real)?.commonDir;
-  return !repository || repository !== findWorktree(project)?.commonDir;
+  const real = realPath(path), places = new Places(context);
+  // A home folder may itself be temporary, as in a container, and its settings still count.
+  if (isWithin(real, context.claudeConfigDir) || dirname(real) === context.home) return false;
+  const root = places.rootOf(real);
+  if (root) return SAMPLES.test(below(root, dirname(real)));
+  return places.isTemporary(real, true) && !places.isSibling(findWorktree(real));
 }

@@ -1,11 +1,10 @@
 import { basename } from "node:path";
-import { type Effects, type Invocation, textsOf } from "../effects/effects.ts";
+import { type Effects, textsOf } from "../effects/effects.ts";
 import { hasWildcards, wildcardMatches } from "../effects/wildcard.ts";
 
 const MAX_WORD = 4096;
 /** Commands are matched with these taken off, so patterns are too. */
 const LAUNCHER = /^((npx|pnpx|bunx|uvx|(npm|pnpm|yarn) (exec|dlx)|(uv|poetry|pipenv) run|bundle exec) )+(?![*-])/;
-
 const INTERPRETER = /^((ba|da|z)?sh|source|\.|python[\d.]*|node|tsx|ruby|perl|php)$/;
 
 const fits = (pattern: string, word: string): boolean =>
@@ -29,22 +28,31 @@ function hasOperands(patterns: readonly string[], args: readonly string[]): bool
   return patterns.slice(next).every((pattern) => pattern === "*");
 }
 
-/** `bash deploy.sh prod` runs deploy.sh as well as bash. */
-function withScript(invocation: Invocation): Invocation[] {
-  const [script, ...args] = invocation.args;
-  const runsScript = INTERPRETER.test(invocation.program) && script && script.text[0] !== "-";
-  return runsScript ? [invocation, { ...invocation, program: basename(script.text), args }] : [invocation];
+/** A program and its words, as a pattern sees them. */
+export type Command = readonly [program: string, ...args: string[]];
+
+/** `bash deploy.sh prod` runs deploy.sh as well as bash, and git's own options come before its subcommand. */
+export function commandsOf({ invocations, git, wrappers = [] }: Effects): Command[] {
+  return [
+    ...[...wrappers, ...invocations.filter(({ program }) => program !== "git")].flatMap(
+      ({ program, args }): Command[] => {
+        const words = textsOf(args), runsScript = INTERPRETER.test(program) && /^[^-]/.test(words[0] ?? "");
+        return runsScript ? [[program, ...words], [basename(words[0]), ...words.slice(1)]] : [[program, ...words]];
+      },
+    ),
+    ...git.map(({ subcommand, args }): Command => ["git", subcommand, ...textsOf(args)]),
+  ];
 }
 
-/** The first program of a call that `pattern` describes: its name, then operands in order and options anywhere. */
-export function matchCommand(pattern: string, { invocations, git }: Effects): Invocation | undefined {
+/** A test for the commands that `pattern` describes: a program, then operands in order and options anywhere. */
+export function commandMatcher(pattern: string): (command: Command) => boolean {
   const words = pattern.trim().replace(LAUNCHER, "").match(/"[^"]*"|'[^']*'|\S+/g) ?? [];
-  const [name = "", ...rest] = words.map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
+  const [path = "", ...rest] = words.map((word) => word.replace(/^(["'])(.*)\1$/s, "$2"));
   const { options = [], operands = [] } = Object.groupBy(rest, (word) => word[0] === "-" ? "options" : "operands");
-  return invocations.flatMap(withScript).find((invocation) => {
-    if (!fits(basename(name), invocation.program)) return false;
-    const call = git.find((call) => call.invocation === invocation);
-    const args = call ? [call.subcommand, ...textsOf(call.args)] : textsOf(invocation.args);
+  const name = basename(path), isGlob = hasWildcards(name);
+  return (command) => {
+    if (isGlob ? !fits(name, command[0]) : name !== command[0]) return false;
+    const args = command.slice(1);
     return options.every((option) => hasOption(option, args)) && hasOperands(operands, args);
-  });
+  };
 }

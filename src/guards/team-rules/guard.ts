@@ -1,38 +1,49 @@
 import type { Rule } from "../../config/guard-settings.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Effects } from "../effects/effects.ts";
-import { realPath } from "../effects/paths.ts";
+import type { FileEffect } from "../effects/effects.ts";
 import { filesWithGitRemovals } from "../git-removals.ts";
-import type { Guard, GuardContext } from "../guard.ts";
-import { matchCommand } from "./command-pattern.ts";
-import { matchesPath } from "./path-pattern.ts";
+import type { Guard } from "../guard.ts";
+import { type Command, commandMatcher, commandsOf } from "./command-pattern.ts";
+import { pathMatcher } from "./path-pattern.ts";
 
-/** What in the call a rule is about. */
-function operandOf({ command, path, reads }: Rule, effects: Effects, context: GuardContext): string | undefined {
+interface Subject {
+  readonly commands: readonly Command[];
+  readonly files: readonly FileEffect[];
+  readonly root: string;
+  readonly home: string;
+}
+
+/** Names what in a call falls under a rule. */
+type Finder = (subject: Subject) => string | undefined;
+
+const finders = new WeakMap<Rule, Finder>();
+
+function compile({ command, path = "", reads }: Rule): Finder {
   if (command) {
-    const found = matchCommand(command, effects);
-    return found && `\`${[found.program, ...found.args.slice(0, 8).map(({ text }) => text)].join(" ")}\``;
+    const matches = commandMatcher(command);
+    return ({ commands }) => commands.find(matches)?.slice(0, 9).join(" ");
   }
-  const root = context.worktree?.root ?? context.projectDir ?? context.cwd;
-  const home = path!.startsWith("~") ? realPath(context.home) : context.home;
-  return filesWithGitRemovals(effects).find((file) =>
-    (reads || file.action !== "read") && matchesPath(path!, file, root, home)
-  )
-    ?.operand;
+  const matches = pathMatcher(path);
+  return (subject) =>
+    subject.files.find((file) => (reads || file.action !== "read") && matches(file, subject))?.operand;
 }
 
 /** The rules in the person's config and the project's. */
 export const teamRulesGuard: Guard = {
   name: "team-rules",
   switch: "guards.teamRules",
-  check(_call, effects, context) {
-    const broken = context.config.rules.flatMap((rule) => {
-      const operand = operandOf(rule, effects, context);
+  check(_call, effects, { config, worktree, projectDir, cwd, home }) {
+    if (config.rules.length === 0) return undefined;
+    const root = worktree?.root ?? projectDir ?? cwd;
+    const subject = { commands: commandsOf(effects), files: filesWithGitRemovals(effects), root, home };
+    const broken = config.rules.flatMap((rule) => {
+      if (!finders.has(rule)) finders.set(rule, compile(rule));
+      const operand = finders.get(rule)!(subject);
       return operand ? [{ rule, operand }] : [];
     });
     const denials = broken.filter(({ rule }) => rule.verdict === "deny"), shown = denials.length > 0 ? denials : broken;
     const reason = shown.map(({ rule, operand }) =>
-      `${oneLine(operand, 200)} falls under the rule "${rule.command ?? rule.path}": ${rule.message}`
+      `\`${oneLine(operand, 200)}\` falls under the rule "${rule.command ?? rule.path}": ${rule.message}`
     ).join("\n");
     return shown[0] && { verdict: shown[0].rule.verdict, reason };
   },
