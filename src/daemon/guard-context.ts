@@ -11,7 +11,7 @@ import { type Objection, verdictOf } from "../guards/pipeline.ts";
 import type { Grants } from "../store/grants.ts";
 
 /** What Assay knows about a call besides the event itself. */
-export interface Knowledge {
+interface Knowledge {
   readonly home: string;
   readonly worktree: Worktree | undefined;
   readonly config: Config;

@@ -116,7 +116,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
   ]);
   const harmless =
     "status|status --json|receipt|verify|scan --staged|scan src|explain 'assay off'|log -n 5|ledger|config|" +
-    "--help|--version|help off|off --help|undo|undo --json|trail|trail search off|trail show abc|trail file a.ts";
+    "--help|--version|help off|off --help|undo|undo --json|undo list|trail|trail search off|trail show abc|trail file a.ts";
   await expectVerdicts(box, "pass", [
     ...harmless.split("|").map((words) => `assay ${words}`),
     "~/.assay/bin/assay status",

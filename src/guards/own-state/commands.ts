@@ -18,7 +18,7 @@ const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolea
 
   ["verify", (_, flags) => !flags.some((flag) => /^--(run|command)/.test(flag))],
   ["config", ([subcommand]) => !subcommand],
-  ["undo", ([snapshot]) => !snapshot],
+  ["undo", ([snapshot = "list"]) => snapshot === "list"],
   ["trail", ([subcommand = "list"]) => /^(list|show|search|lineage|handoff|file|help)$/.test(subcommand)],
 ]);
 
