@@ -22,7 +22,7 @@ export default async function (): Promise<void> {
       project,
     ) => ["Write", { file_path: join(project, "a.ts"), content: "let total = 1;\n".repeat(700) }],
     "Command with 1,000 operands": shell(`wc -l ${Array.from({ length: 1000 }, (_, n) => `src/${n}.ts`).join(" ")}`),
-    "Command with a 1 MB word": shell(`node report.js ${"a/".repeat(1 << 19)}`),
+    "Command with a 1 MB quoted word": shell(`node report.js '${"a/".repeat(1 << 19)}'`),
   };
   const rows: Row[] = [];
   for (const [name, call] of Object.entries(calls)) {
