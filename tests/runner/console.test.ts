@@ -101,3 +101,16 @@ Deno.test("words that a program happens to print are not results", async () => {
   assert.equal(await countsOf("1..3\n"), undefined);
   assert.equal((await countsOf(`1..5\nnot ok 1\n${log("mocha")}`)).failed, 2);
 });
+
+Deno.test("a log that the command cuts with tail is neither broken nor empty", async () => {
+  using place = folder({ node: log("node20-tap"), bats: "ok 1 a\nok 2 b\n1..2\n" });
+  place.write({ cargo: `${log("cargo")}running 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored\n` });
+  for (const lines of [8, 9, 30]) {
+    const { tests: { passed, failed, failures }, reportError } = await place.run(`cat node | tail -n ${lines}`);
+    assert.deepEqual([passed, failed, failures, reportError], [3, 4, undefined, undefined]);
+  }
+  for (const command of ["cat bats | tail -n 2", "cat cargo | tail -n 3"]) {
+    const { tests, reportError } = await place.run(command);
+    assert.deepEqual([tests, reportError], [undefined, undefined]);
+  }
+});

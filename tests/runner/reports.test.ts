@@ -32,7 +32,7 @@ Deno.test("a report is found in the usual places, or where the command says", as
 Deno.test("only what this run wrote counts, and a copy counts once", async () => {
   using place = folder({ "junit.xml": REPORT, "test/sample.xml": REPORT, "go": writer("junit.xml") });
   assert.equal((await place.run("true junit.xml test/sample.xml")).tests, undefined);
-  assert.equal((await place.run("echo '<coverage/>' > report.xml")).reportError, undefined);
+  assert.equal((await place.run("echo '<coverage/>' > report.xml")).tests, undefined);
   assert.deepEqual((await place.run("cp junit.xml copy.xml; ./go")).tests, COUNTS);
 });
 

@@ -17,7 +17,7 @@ export async function repoint(source: string, copy: string, move: Move): Promise
   }
   const named = POINTERS.flatMap((pattern) => ["-o", "-path", pattern]);
   for (const file of await find(copy, ["-type", "f", "-size", "-512", "(", ...named.slice(1), ")"])) {
-    const text = await readFile(file, "utf8"), moved = movedText(text, move);
-    if (moved !== text && !text.includes("\0")) await writeFile(file, moved);
+    const text = await readFile(file, "utf8"), moved = text.includes("\0") ? text : movedText(text, move);
+    if (moved !== text) await writeFile(file, moved);
   }
 }

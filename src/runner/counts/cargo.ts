@@ -1,4 +1,4 @@
-import { amount, CRASHED, nameOf, NOT_LOADED, type Reader, type Tally, tally } from "./tally.ts";
+import { amount, CRASHED, nameOf, NOT_LOADED, note, type Reader, type Tally, tally } from "./tally.ts";
 
 const STOPPED_EARLY = "cargo stopped at the first failing target; add --no-fail-fast to the command";
 
@@ -20,12 +20,12 @@ export const cargo: Reader = (emit) => {
       else if (/^test result: \w+\. \d+ passed/.test(text)) {
         run.passed += amount(text, "passed"), run.failed += amount(text, "failed");
         run.skipped += amount(text, "ignored");
-        for (const name of names ?? []) run.failures.push(nameOf(target, name.replace(/ \(line \d+\)/, "")));
+        for (const name of names ?? []) note(run.failures, nameOf(target, name.replace(/ \(line \d+\)/, "")));
         isRunning = false, names = undefined;
       } else if (/^error: test failed, to rerun/.test(text)) stoppedEarly = true;
       else if (/^error: \d+ targets? failed/.test(text)) stoppedEarly = false;
       else if (text.startsWith("error: could not compile") && !isRunning) run.unnamed = NOT_LOADED;
-      else if (/^ {4}\S/.test(text)) names?.push(text.trim());
+      else if (/^ {4}\S/.test(text)) note(names, text.trim());
       else if (text) names = undefined;
     },
     end() {

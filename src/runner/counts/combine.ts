@@ -1,4 +1,4 @@
-import { STOPPED, type Tally, totalOf } from "./tally.ts";
+import { MOST_NAMES, STOPPED, type Tally, totalOf } from "./tally.ts";
 
 export interface TestCounts {
   passed: number;
@@ -22,6 +22,7 @@ export interface Circumstances {
 }
 
 const FAIL_FAST = /(?:^|\s)(?:--bail(?![= ](?:0|false))|--?fail-?fast)\b|\bmocha\b.* -b\b|\bunittest\b.* -f\b/;
+const FILTERED = /[^|]\|&? *(?:tail|head|grep)\b/;
 const TEST_STEP =
   /^\W*(?:\w+=\S* )*(?:npx |uv run |poetry run |python3? -m )?(?:(?:npm|pnpm|yarn|bun|go|cargo|deno|make|\S*mvnw?|\S*gradlew?)\b.* test|node .*--test|pytest|jest|vitest|mocha|unittest)\b/;
 
@@ -31,6 +32,7 @@ export function combine(
   filed: Tally[],
   run: Circumstances,
 ): { tests?: TestCounts; reportError?: string } {
+  if (run.commands.some((command) => FILTERED.test(command))) logged = logged.map(asFiltered);
   const all = [...logged, ...filed], runs = distinct(logged, filed);
   // After a timeout every report is cut short, and the timeout is the news.
   const error = run.exitCode === null ? undefined : all.find(({ error }) => error)?.error;
@@ -44,6 +46,12 @@ export function combine(
   if (unnamed) return { ...result, tests: { ...counts, unnamed } };
   const names = runs.flatMap((it) => it.failed > 0 ? it.failures : []).map((name) => name.replace(/\s+/g, " "));
   return { tests: { ...counts, failures: names.length ? numbered(run.clean(names.join("\n")).split("\n")) : [] } };
+}
+
+/** Cargo and Go print no grand total, so part of their log shows only part of the tests. */
+function asFiltered(run: Tally): Tally {
+  if (run.runner !== "cargo" && run.runner !== "go") return run;
+  return { ...run, partial: true, unnamed: run.unnamed ?? "the command filters its output" };
 }
 
 /** A run may show in the log and in one or more files. For each runner, the fullest account stands. */
@@ -71,6 +79,7 @@ function whyUnnamed(all: Tally[], runs: Tally[], { exitCode, commands }: Circums
   const given = all.find(({ unnamed }) => unnamed)?.unnamed;
   if (given) return given;
   if (failing.length === 0) return "the command failed although no test did";
+  if (failing.reduce((sum, { failed }) => sum + failed, 0) >= MOST_NAMES) return "too many tests failed";
   if (failing.some((it) => it.failures.length < (it.namesNeeded ?? it.failed))) return "the output does not name them";
   // Mocha's exit code is its number of failures.
   if (exitCode >= 126 && exitCode > totalOf(runs)) return "the command was killed, or part of it could not start";

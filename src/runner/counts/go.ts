@@ -1,4 +1,4 @@
-import { CRASHED, nameOf, NOT_LOADED, type Reader, type Tally, tally } from "./tally.ts";
+import { CRASHED, nameOf, NOT_LOADED, note, type Reader, type Tally, tally } from "./tally.ts";
 
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)/;
@@ -16,7 +16,7 @@ export const go: Reader = (emit) => {
     const [, outcome, name] = text.endsWith("s)") && RESULT.exec(text) || [];
     if (outcome === "PASS") tests.passed++;
     else if (outcome === "SKIP") tests.skipped++;
-    else if (outcome) tests.failures.push(name);
+    else if (outcome) tests.failed++, note(tests.failures, name);
     else if (text.startsWith("=== RUN ")) current.isVerbose = true;
     else if (/^(panic|fatal error): |^exit status (?!1$)/.test(text)) tests.unnamed = CRASHED;
     else if (/^go: warning: .* matched no packages$/.test(text) && !run) emit(run = tally("go"));
@@ -25,8 +25,8 @@ export const go: Reader = (emit) => {
     if (!verdict) return;
     open.delete(stream);
     if (!run) emit(run = tally("go"));
-    run.passed += tests.passed, run.skipped += tests.skipped, run.failed += tests.failures.length;
-    for (const name of tests.failures) run.failures.push(nameOf(path, name));
+    run.passed += tests.passed, run.skipped += tests.skipped, run.failed += tests.failed;
+    for (const name of tests.failures) note(run.failures, nameOf(path, name));
     if (!current.isVerbose && !detail.includes("[no test")) run.partial = true;
     if (verdict !== "FAIL") return;
     if (/\[(build|setup) failed\]/.test(detail)) run.unnamed = NOT_LOADED;

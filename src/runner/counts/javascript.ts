@@ -1,4 +1,4 @@
-import { amount, CRASHED, nameOf, NOT_LOADED, type Reader, SETUP_FAILED, STOPPED } from "./tally.ts";
+import { amount, CRASHED, MOST_NAMES, nameOf, NOT_LOADED, note, type Reader, SETUP_FAILED, STOPPED } from "./tally.ts";
 import { type Tally, tally, totalOf, unfinished } from "./tally.ts";
 
 export const SCRIPT_FILE: RegExp = /^\S+\.[cm]?[jt]sx?$/;
@@ -20,9 +20,10 @@ export const nodeSpec: Reader = (emit) => {
         else if (run && /^(fail|cancelled)$/.test(word)) run.namesNeeded = Math.min(1, run.failed += Number(number));
       } else if (mark === "✖") {
         const name = rest.replace(/ \([\d.]+ms\)$/, "");
+        if (paths.size >= MOST_NAMES) paths.clear();
         if (!run || !file) paths.set(rest, nameOf(...suites.slice(0, indent.length / 2), name));
         else if (SCRIPT_FILE.test(name) && name.endsWith(file.split("/").at(-1)!)) run.unnamed = NOT_LOADED;
-        else if (!/\) # /.test(name)) run.failures.push(nameOf(file, paths.get(rest) ?? name));
+        else if (!/\) # /.test(name)) note(run.failures, nameOf(file, paths.get(rest) ?? name));
       }
       if (mark) file = undefined;
     },
@@ -45,7 +46,7 @@ export const jest: Reader = (emit) => {
       if (heading) file = heading[1];
       else if (text === "Summary of all failing tests") names = [];
       else if (text === "  ● Test suite failed to run") unnamed = NOT_LOADED;
-      else if (text.startsWith("  ● ") && text !== "  ● Console") names.push(nameOf(file, text.slice(4)));
+      else if (text.startsWith("  ● ") && text !== "  ● Console") note(names, nameOf(file, text.slice(4)));
       else if (text.startsWith("No tests found, exiting with code")) emit(tally("jest"));
       else if (summaryFollows && text.startsWith("Tests: ")) {
         emit(summarised("jest", text, names, unnamed));
@@ -65,7 +66,7 @@ export const vitest: Reader = (emit) => {
   return {
     line(text) {
       if (/^ RUN {2}v\d/.test(text)) names = [], isRunning = true;
-      else if (text.startsWith(" FAIL  ")) names.push(text.slice(7).trim());
+      else if (text.startsWith(" FAIL  ")) note(names, text.slice(7).trim());
       else if (/^⎯+ Failed Suites/.test(text)) unnamed = NOT_LOADED;
       else if (/^⎯+ Unhandled Errors/.test(text)) unnamed = CRASHED;
       else if (text.startsWith("No test files found, exiting with code")) finish(tally("vitest"));
@@ -94,13 +95,13 @@ export const mocha: Reader = (emit) => {
       const number = `  ${run.failures.length + 1}) `;
       const isError = title?.at(-1)?.endsWith(":") && !text.startsWith("       ");
       if (text.startsWith(number)) title = [text.slice(number.length)];
-      else if (!isError) title?.push(text.trim());
+      else if (!isError) note(title, text.trim());
       // A suite's title may end in a colon too, so a title is over only where the error, indented less, begins.
       if (!title || !isError) return;
       const name = nameOf(...title).slice(0, -1);
       if (/"(before|after) (all|each)" hook/.test(name)) run.unnamed = SETUP_FAILED;
       if (name.startsWith("Uncaught error outside test suite")) run.unnamed = CRASHED;
-      run.failures.push(name);
+      note(run.failures, name);
       title = undefined;
     },
   };
@@ -124,7 +125,7 @@ export const deno: Reader = (emit) => {
       else if (names && text) {
         const [, name, file] = /^(.*) => (.+):\d+:\d+$/.exec(text) ?? [];
         // A describe() reports the place of the library that registered it.
-        names.push(nameOf(file?.includes(":") ? undefined : file, name ?? text));
+        note(names, nameOf(file?.includes(":") ? undefined : file, name ?? text));
       }
     },
     end: () => void (isRunning && emit(unfinished("deno"))),

@@ -1,10 +1,10 @@
-import { amount, CRASHED, NOT_LOADED, type Reader, type Tally, tally } from "./tally.ts";
+import { amount, CRASHED, NOT_LOADED, note, type Reader, type Tally, tally } from "./tally.ts";
 
 const MODULES_SKIPPED =
   "Maven skipped the modules after the failing one; add -Dmaven.test.failure.ignore to the command";
 
 export const maven: Reader = (emit) => {
-  let failures = new Set<string>();
+  let failures: string[] = [];
   return {
     line(line) {
       const text = line.startsWith("[") ? line.replace(/^\[[A-Z]+\] /, "") : line;
@@ -12,11 +12,16 @@ export const maven: Reader = (emit) => {
       if (totals) {
         const [ran, wrong, broken, skipped] = totals.slice(1).map(Number), failed = wrong + broken;
         emit(
-          tally("maven", { passed: ran - failed - skipped, failed, skipped, failures: failed ? [...failures] : [] }),
+          tally("maven", {
+            passed: ran - failed - skipped,
+            failed,
+            skipped,
+            failures: failed ? [...new Set(failures)] : [],
+          }),
         );
-        failures = new Set();
+        failures = [];
       } else if (/ <<< (FAILURE|ERROR)!$/.test(text) && !text.startsWith("Tests run:")) {
-        failures.add(text.split(/ (?:--| ) ?Time elapsed/)[0]);
+        note(failures, text.split(/ (?:--| ) ?Time elapsed/)[0]);
       } else if (text === line) return;
       else if (/^(No tests to run|Tests are skipped)\.$|No tests (were executed|matching pattern)/.test(text)) {
         emit(tally("maven"));
@@ -40,7 +45,7 @@ export const gradle: Reader = (emit) => {
         else if (outcome === "FAILED" && module) emit(tally("gradle modules"));
         else if (!outcome) current().partial = true;
       } else if (outcome === "FAILED") current().unnamed = NOT_LOADED, current().partial = true;
-      else if (text.endsWith(" FAILED") && text.includes(" > ")) failures.push(text.slice(0, -7));
+      else if (text.endsWith(" FAILED") && text.includes(" > ")) note(failures, text.slice(0, -7));
       else if (/^ *> No tests found for given includes/.test(text)) current();
       else if (/^\d+ tests? completed, \d+ failed/.test(text)) {
         const failed = amount(text, "failed"), skipped = amount(text, "skipped");

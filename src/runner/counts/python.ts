@@ -1,4 +1,14 @@
-import { amount, NOT_LOADED, type Reader, SETUP_FAILED, STOPPED, type Tally, tally, unfinished } from "./tally.ts";
+import {
+  amount,
+  NOT_LOADED,
+  note,
+  type Reader,
+  SETUP_FAILED,
+  STOPPED,
+  type Tally,
+  tally,
+  unfinished,
+} from "./tally.ts";
 
 const SUMMARY =
   /^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+ ?s(?:econds)?(?: \([\d:]+\))?(?: =+)?$/;
@@ -27,10 +37,10 @@ export const pytest: Reader = (emit) => {
       else if (/^=+ short test summary info =+$/.test(text)) listed = [];
       else if (/^_+ ERROR collecting |^!+ Interrupted: .* during collection/.test(text)) unnamed = NOT_LOADED;
       else if (/^!+ (stopping after|KeyboardInterrupt|_pytest\.outcomes\.Exit|xdist)/.test(text)) unnamed = STOPPED;
-      else if (/^_+ [^_ ].* _+$/.test(text)) headings.push(text.replace(/^_+ | _+$/g, ""));
+      else if (/^_+ [^_ ].* _+$/.test(text)) note(headings, text.replace(/^_+ | _+$/g, ""));
       else if (listed) {
         const [, subtest = "", id] = LISTED.exec(text) ?? [];
-        if (id) listed.push(id + subtest);
+        if (id) note(listed, id + subtest);
         if (id && !id.includes("::")) unnamed = NOT_LOADED;
       }
     },
@@ -48,9 +58,8 @@ export const unittest: Reader = (emit) => {
   let failures: string[] = [], ran: number | undefined, previous = "";
   return {
     line(text) {
-      if (/^={70}$/.test(previous)) {
-        failures.push(.../^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (.+)/.exec(text)?.slice(1) ?? []);
-      }
+      const name = /^={70}$/.test(previous) && /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (.+)/.exec(text)?.[1];
+      if (name) note(failures, name);
       previous = text;
       if (/^Ran \d+ tests? in [\d.]+s$/.test(text)) ran = parseInt(text.slice(4));
       if (ran === undefined || !/^(OK|FAILED|NO TESTS RAN)( \(.*\))?$/.test(text)) return;

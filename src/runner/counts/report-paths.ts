@@ -11,8 +11,7 @@ export interface Place {
 }
 
 const REPORT_FILE = /\.(xml|tap)$/i;
-const REPORT_FOLDER =
-  /^\.?(test[-_]?(results?|reports?|output)|reports?|results|junit|coverage|(surefire|failsafe)-reports|nextest)$/i;
+const REPORT_FOLDER = /^\.?(test[-_]?(results?|reports?|output)|reports?|results|junit|coverage|nextest)$/i;
 const BUILD_FOLDER = /^(target|build|out|te?mp)$/;
 const PACKAGE_FOLDER = /^(packages|apps)$/;
 const JVM_BUILD = /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/;
@@ -38,7 +37,12 @@ export async function reportStamps(place: Place): Promise<Map<string, string>> {
   type Visit = ((folder: string) => Promise<void>) | undefined;
   const reports = (depth: number): Visit => (folder) =>
     visit(folder, depth, (name) => /\.\w+$|^lcov/.test(name) ? undefined : reports(depth - 1));
-  const build: Visit = (folder) => visit(folder, 0, (name) => REPORT_FOLDER.test(name) ? reports(2) : undefined);
+  const build: Visit = (folder) =>
+    visit(folder, 0, (name) => {
+      // TestNG writes its results a second time in folders below Maven's own.
+      if (/^(surefire|failsafe)-reports$/.test(name)) return reports(0);
+      return REPORT_FOLDER.test(name) ? reports(2) : undefined;
+    });
   const project = (depth: number, isJvm = false): Visit => (folder) => {
     let hasModules: boolean | undefined;
     return visit(folder, depth, (name, names) => {

@@ -61,7 +61,7 @@ export class Reports {
         continue;
       }
       const text = (await Deno.readTextFile(path)).replace(/^\uFEFF/, "");
-      const isCutShort = isNamedLikeReport(path) && !/<\w+[\s>]/.test(text.slice(0, 4096));
+      const isCutShort = isNamedLikeReport(path) && !/<[\w:-]+[\s/>]/.test(text.slice(0, 4096));
       if (isCutShort || JUNIT_START.test(text.slice(0, 4096))) await addXml(text, name);
       else if (!path.endsWith(".xml")) runs.push(...await runsIn(text));
     }

@@ -18,6 +18,8 @@ export interface Tally {
 /** Follows a log, line by line, for the output of one runner. A tally may still be filled in until `end`. */
 export type Reader = (emit: (tally: Tally) => void) => { line(text: string): void; end?(): void };
 
+export const MOST_NAMES = 10_000;
+
 export const NOT_LOADED = "a test file failed to build or load";
 export const CRASHED = "the test runner crashed";
 export const STOPPED = "the test runner stopped before it had run every test";
@@ -43,4 +45,9 @@ export function amount(summary: string, words: string): number {
 
 export function nameOf(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join(" > ");
+}
+
+/** Collects a name, up to a number that keeps memory bounded on any log. */
+export function note(names: string[] | undefined, name: string): void {
+  if (names && names.length < MOST_NAMES) names.push(name);
 }

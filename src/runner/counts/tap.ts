@@ -3,6 +3,7 @@ import { nameOf, NOT_LOADED, type Reader, STOPPED, type Tally, tally } from "./t
 
 const POINT = /^( *)(not )?ok(?: (\d+))?(?: (?:- )?(.*))?$/;
 const PLAN = /^( *)1\.\.(\d+)(?: *#.*)?$/;
+const TOTAL = /^# (?:tests|pass|fail|cancelled|skipped|todo) +\d+$/;
 const MOST_POINTS = 1_000_000;
 
 interface Point {
@@ -54,17 +55,24 @@ class Level {
 export const tap: Reader = (emit) => {
   let levels: Level[] = [], run = tally("tap"), hasHeader = false, yamlEnd: string | undefined;
   let last: { point: Point; indent: string } | undefined;
+  let totals: Record<string, number> = {};
   const levelAt = (indent: string): Level => levels[indent.length >> 2] ??= new Level();
 
   function finish(): void {
     const top = levels[0] ?? new Level(), { mismatch } = top;
-    // Without a header, only a plan makes a stream of what might be any program's "ok".
-    if (hasHeader || top.planned !== undefined && (top.points.size > 0 || top.planned === 0 || run.error)) {
+    if (!hasHeader && !top.points.has(1) && "tests" in totals && "pass" in totals) {
+      // `| tail` has cut the beginning off, but node:test and tape close with their totals.
+      const { pass, fail = 0, cancelled = 0, skipped = 0, todo = 0 } = totals;
+      emit(tally(run.runner, { passed: pass, failed: fail + cancelled, skipped: skipped + todo }));
+    } else if (!hasHeader && !top.points.has(1) && top.points.has(top.planned ?? 0)) {
+      emit(tally(run.runner, { partial: true, unnamed: "the command filters its output" }));
+    } else if (hasHeader || top.planned !== undefined && (top.points.size > 0 || top.planned === 0 || run.error)) {
+      // Without a header, only a plan makes a stream of what might be any program's "ok".
       top.addTo(run, []);
       if (mismatch) run.error ??= `The TAP output is incomplete: ${mismatch}.`;
       emit({ ...run, isDoubtful: !hasHeader && Boolean(mismatch) });
     }
-    levels = [], run = tally("tap"), hasHeader = false, yamlEnd = last = undefined;
+    levels = [], totals = {}, run = tally("tap"), hasHeader = false, yamlEnd = last = undefined;
   }
 
   function readPoint([, indent, failed, number, description = ""]: string[]): void {
@@ -77,6 +85,8 @@ export const tap: Reader = (emit) => {
     levelAt(indent).add(point, number ? Number(number) : undefined);
     // A buffered subtest follows its parent, in braces.
     if (description.endsWith(" {")) point.children = levels[depth + 1] = new Level();
+    // A name would keep the chunk of output that it was cut from in memory.
+    if (!failed && !point.children) point.name &&= "named";
     last = { point, indent };
   }
 
@@ -99,9 +109,10 @@ export const tap: Reader = (emit) => {
         if (!plan[1] && levels[0]?.planned !== undefined) finish();
         if (plan[1].length <= 400) levelAt(plan[1]).planned = Number(plan[2]);
       } else if (/^TAP version \d+$/.test(text)) finish(), hasHeader = true;
+      else if (TOTAL.test(text)) totals[text.split(" ")[1]] = Number(text.split(" ").at(-1));
+      else if (text.startsWith("# duration_ms ")) run.runner = "node", finish();
       else if (levels.length === 0 && !hasHeader) return;
       else if (/^ *Bail out!/.test(text)) run.unnamed = STOPPED, run.error = `The TAP output ends in "${text.trim()}".`;
-      else if (text.startsWith("# duration_ms ")) run.runner = "node", finish();
       else if (text.trim() === "}" && text.length % 4 === 1) levels.splice((text.length >> 2) + 1);
       else if (last && /^ +---$/.test(text) && text.length > last.indent.length + 3) {
         yamlEnd = text.replace("---", "...");
