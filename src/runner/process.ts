@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../core/errors.ts";
+import { groupsUnder, signalGroup } from "./groups.ts";
 
 export type Ending = "exited" | "timeout" | "cancelled";
 
@@ -19,7 +20,7 @@ const SLICE_MS = 0.3;
 
 // A watcher inside the group waits on our end of stdin. That closes however this process dies, SIGKILL included.
 const PRELUDE = "exec 2>&1 9<&0 </dev/null; " +
-  `( (trap '' HUP INT TERM; read -r -u 9; kill -TERM 0; /bin/sleep ${GRACE_SECONDS}; kill -KILL 0) &>/dev/null & ); ` +
+  `( (trap '' HUP INT TERM; TMOUT= read -r -u 9; kill -TERM 0; /bin/sleep ${GRACE_SECONDS}; kill -KILL 0) &>/dev/null & ); ` +
   "exec 9<&-";
 
 /** Runs a command in its own process group, none of which outlives the call. */
@@ -33,11 +34,14 @@ export async function runProcess(
   const drained = drain(output, onOutput);
 
   let ending: Ending = "exited", force: ReturnType<typeof setTimeout> | undefined;
+  let groups = Promise.resolve([child.pid]);
+  const signal = async (name: Deno.Signal): Promise<void> => (await groups).forEach((it) => signalGroup(it, name));
   const stop = (why: Ending): void => {
     if (ending !== "exited") return;
     ending = why;
-    signalGroup(child, "SIGTERM");
-    force = setTimeout(() => signalGroup(child, "SIGKILL"), GRACE_SECONDS * 1000);
+    groups = groupsUnder(child.pid);
+    signal("SIGTERM");
+    force = setTimeout(() => signal("SIGKILL"), GRACE_SECONDS * 1000);
   };
   const cancel = (): void => stop("cancelled");
   const timer = setTimeout(() => stop("timeout"), Math.min(request.timeoutMs, LONGEST_TIMER_MS));
@@ -49,7 +53,7 @@ export async function runProcess(
   // A `tee` may still be flushing, or a stopped runner tidying up.
   await briefly(drained, ending === "exited" ? 10 : 100);
   clearTimeout(force);
-  signalGroup(child, "SIGKILL");
+  await signal("SIGKILL");
   // Only a process that left the group can still hold the pipe.
   await briefly(drained, 50);
   await Promise.allSettled([output.cancel(), child.stdin.close()]);
@@ -73,12 +77,6 @@ function spawn({ command, cwd, env }: ProcessRequest): Deno.ChildProcess {
   } catch (error) {
     throw new Refusal(`Could not start a command in ${cwd}: ${messageOf(error)}`);
   }
-}
-
-function signalGroup(child: Deno.ChildProcess, signal: Deno.Signal): void {
-  try {
-    Deno.kill(-child.pid, signal);
-  } catch { /* The group is already empty. */ }
 }
 
 /** Waits for `work` in turns of the event loop, so that a stalled machine does not use up the wait. */

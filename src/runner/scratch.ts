@@ -16,7 +16,7 @@ const EXPIRE_AFTER_MS = 3 * 24 * 60 * 60_000;
 
 /**
  * One checkout per worktree, outside it, for running other content than the worktree holds.
- * Runs are quickest in this order: the warmed tree, that tree with an overlay, then another tree.
+ * Runs are quickest in this order: the warmed tree, that tree with an overlay, then the current tree.
  */
 export class ScratchCheckouts {
   private readonly folder: string;

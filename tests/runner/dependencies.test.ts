@@ -53,6 +53,7 @@ Deno.test("the current tree gets its own build output only where the base had on
   const current = { tree: await repo.current(), isCurrent: true };
   assert.equal(await repo.onBase("grep . */*", current), "build/a.test.js:old\ndist/a:new");
   assert.equal(await repo.onBase("grep . */*"), "build/a.test.js:old\ndist/a:old");
+  assert.equal(await repo.onBase("ls", { tree: current.tree }), "src");
 });
 
 Deno.test("every spelling of the worktree in the command and environment leads to the base", async () => {

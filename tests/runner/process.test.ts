@@ -43,6 +43,16 @@ Deno.test("a timeout ends even a command that ignores it", async () => {
   assert.deepEqual([ending, exitCode], ["timeout", null]);
 });
 
+Deno.test("cancelling also ends a child that made a group of its own", async () => {
+  using place = folder();
+  const controller = new AbortController();
+  const result = place.run(`set -m; ${STUBBORN}; wait`, { signal: controller.signal });
+  await eventually(() => existsSync(join(place.home, "pid")));
+  controller.abort();
+  await result;
+  await eventually(() => !isAlive(childIn(place.home)));
+});
+
 Deno.test("a long run reports its last line, and cancelling it ends the whole group", async () => {
   using place = folder();
   const controller = new AbortController(), { signal } = controller;

@@ -30,12 +30,12 @@ Deno.test("any order of trees and overlays shows exactly that content", async ()
   await repo.warm();
   const overlay = fc.dictionary(fc.constantFrom("n", "t/u"), fc.constantFrom("x", "y", null));
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...trees), overlay, async ([tree, files], laid) => {
+    fc.asyncProperty(fc.constantFrom(...trees), overlay, fc.boolean(), async ([tree, files], laid, isCurrent) => {
       const overlay = new Map(Object.entries(laid).map(([path, body]) => [path, body && text(body)]));
       const expected = Object.entries({ ...files, ...laid }).filter(([, body]) => body).map((it) =>
         `./${it.join(":")}`
       );
-      assert.equal(await repo.onBase(LIST, { tree, overlay }), expected.sort().join("\n"));
+      assert.equal(await repo.onBase(LIST, { tree, overlay, isCurrent }), expected.sort().join("\n"));
     }),
     { seed: 1, numRuns: 30 },
   );

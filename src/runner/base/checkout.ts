@@ -5,7 +5,6 @@ import { isWithin } from "../../core/paths.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { removeTree } from "../files.ts";
 import { Extras, type ExtrasRecord } from "./extras.ts";
-import { adoptGenerated } from "./generated.ts";
 import { MANIFEST } from "./kinds.ts";
 import { Repository, SUBMODULE_MODE } from "./repository.ts";
 
@@ -60,12 +59,12 @@ export class Checkout {
     await this.load();
     const { base } = this.saved ?? await this.build(tree);
     const entries = new Map([...await this.difference(base, tree), ...overlay ?? []]);
-    if (!this.leadsTo(tree, entries)) await this.reset();
+    if (!this.leadsTo(tree, entries, isCurrent)) await this.reset();
     const present = typeof this.shown === "string" ? new Map() : this.shown.entries;
     this.shown = "unknown";
     await this.write([...entries].filter(([path, entry]) => !isSame(present.get(path), entry)));
     await this.refreshExtras([...entries.keys()]);
-    if (isCurrent && tree !== base) await adoptGenerated(this.extras.record.generated, this.extras.move);
+    if (tree !== base) await (isCurrent ? this.extras.adoptOutput() : this.extras.dropOutput([...entries.keys()]));
     this.shown = { tree, entries };
   }
 
@@ -83,9 +82,9 @@ export class Checkout {
    * Moving on from the base towards the change is what the user's own worktree went through, so the leftovers of
    * earlier runs may stay. Any other move could leave build output of code that the new content does not have.
    */
-  private leadsTo(tree: string, entries: Map<string, Entry>): boolean {
+  private leadsTo(tree: string, entries: Map<string, Entry>, isCurrent = false): boolean {
     if (typeof this.shown === "string") return this.shown === "base";
-    const isOnward = this.shown.tree === this.base && tree !== this.base;
+    const isOnward = isCurrent && this.shown.tree === this.base && tree !== this.base;
     return (isOnward || this.shown.tree === tree) &&
       [...this.shown.entries].every(([path, entry]) => isOnward ? entries.has(path) : isSame(entries.get(path), entry));
   }

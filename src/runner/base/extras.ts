@@ -3,7 +3,7 @@ import { mkdir, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/digest.ts";
 import { copyTree, namesIn, removeTree, stampOf } from "../files.ts";
-import { restoreGenerated, storeGenerated } from "./generated.ts";
+import { adoptGenerated, isAffected, restoreGenerated, storeGenerated } from "./generated.ts";
 import { isEnvironment, kindOf, MANIFEST, mayBeNeeded, untracked } from "./kinds.ts";
 import type { Move } from "./redirect.ts";
 import { repoint } from "./repoint.ts";
@@ -36,7 +36,7 @@ export interface ExtrasRecord {
 export class Extras {
   record: ExtrasRecord = { packages: [], survey: "", copied: {}, generated: [], stored: [] };
 
-  constructor(readonly move: Move, private readonly store: string) {}
+  constructor(private readonly move: Move, private readonly store: string) {}
 
   /** Cargo notices changed sources by itself, and rebuilding every dependency would take minutes. */
   get kept(): string[] {
@@ -54,6 +54,16 @@ export class Extras {
   async restore(): Promise<void> {
     await restoreGenerated(this.record.stored, this.move, this.store);
     for (const path of Object.keys(this.record.copied)) await dropCaches(join(this.move.to, path));
+  }
+
+  adoptOutput(): Promise<void> {
+    return adoptGenerated(this.record.generated, this.move);
+  }
+
+  /** Removes the base's build output where `changed` makes it stale. */
+  async dropOutput(changed: string[]): Promise<void> {
+    const { stored, packages } = this.record;
+    for (const path of stored) if (isAffected(path, changed, packages)) await removeTree(join(this.move.to, path));
   }
 
   /** Copies what has been installed or edited since the last call, and says whether there was any. */

@@ -20,18 +20,29 @@ export async function storeGenerated(
   store: string,
 ): Promise<string[]> {
   await removeTree(store);
-  if (paths.length === 0) return [];
-  // `git diff` would rewrite the user's index.
-  const edited = await gitFields(move.from, ["diff-index", "-z", "--name-only", base, "--"]);
-  const added = (await untracked(move.from, "--no-empty-directory")).filter((path) => !isEnvironment(move.from, path));
-  const changed = [...edited, ...added];
-  const unaffected = paths.filter((path) => {
-    const owner = packages.filter((it) => isWithin(path, it)).sort().at(-1);
-    return !existsSync(join(move.to, path)) && !changed.some((it) => !owner || isWithin(it, owner));
-  });
-  const stored = await copyOver(unaffected, move);
-  for (const path of stored) await copyTree(join(move.to, path), join(store, path));
+  const unaffected = async (candidates: string[]): Promise<string[]> => {
+    const changed = candidates.length > 0 ? await changedSince(base, move.from) : [];
+    return candidates.filter((path) => !isAffected(path, changed, packages));
+  };
+  const copied = await copyOver(await unaffected(paths.filter((path) => !existsSync(join(move.to, path)))), move);
+  // The work may have begun, and been built, during the copy.
+  const stored = await unaffected(copied);
+  for (const path of copied) {
+    await (stored.includes(path) ? copyTree(join(move.to, path), join(store, path)) : removeTree(join(move.to, path)));
+  }
   return stored;
+}
+
+/** Whether one of the `changed` paths lies in the package that `output` belongs to. */
+export function isAffected(output: string, changed: string[], packages: string[]): boolean {
+  const owner = packages.filter((it) => isWithin(output, it)).sort().at(-1);
+  return changed.some((it) => !owner || isWithin(it, owner));
+}
+
+async function changedSince(base: string, root: string): Promise<string[]> {
+  // `git diff` would rewrite the user's index.
+  const edited = await gitFields(root, ["diff-index", "-z", "--name-only", base, "--"]);
+  return [...edited, ...(await untracked(root, "--no-empty-directory")).filter((path) => !isEnvironment(root, path))];
 }
 
 export async function restoreGenerated(stored: string[], { to }: Move, store: string): Promise<void> {
