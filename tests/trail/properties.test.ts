@@ -29,14 +29,16 @@ function scratch() {
         indexTranscripts(database, CLAUDE_FILES, [{ path, configDir: home, session: "session" }]);
       }
       const { id } = database.get("SELECT id FROM transcripts WHERE path = ?", path);
-      const tables = ["body FROM readings", "path FROM edits", "body FROM chunks JOIN passages ON chunk = id"];
-      return { id, content: tables.map((from) => database.all(`SELECT ${from} WHERE transcript = ?`, id)) };
+      const rows = (from) => database.all(`SELECT ${from} WHERE transcript = ?`, id);
+      const bodies = (from) => rows(`body FROM ${from}`).map(({ body }) => JSON.parse(body));
+      const passages = bodies("chunks JOIN passages ON chunk = id").flat();
+      return { id, content: { readings: bodies("readings"), edits: rows("path FROM edits"), passages } };
     },
     [Symbol.dispose]: () => (database.close(), rmSync(home, { recursive: true })),
   };
 }
 
-Deno.test("a transcript read in pieces, cut at any byte, is indexed as if read whole", () => {
+Deno.test("a transcript read in pieces, cut at any byte, is indexed as if read whole", async () => {
   using space = scratch();
   const steps = [
     (log, text) => log.prompt(text),
@@ -48,7 +50,7 @@ Deno.test("a transcript read in pieces, cut at any byte, is indexed as if read w
     (log) => log.row({ type: "cost-state" }),
   ];
   const script = fc.array(fc.tuple(fc.constantFrom(...steps), fc.string({ unit: "grapheme" })), { maxLength: 15 });
-  fc.assert(
+  await fc.assert(
     fc.property(script, fc.array(fc.nat(), { maxLength: 6 }), (script, positions) => {
       const bytes = space.rows((log) => script.forEach(([step, text]) => step(log, text)));
       const cuts = [0, ...positions.map((at) => at % (bytes.length + 1)).sort((a, b) => a - b)];
@@ -59,7 +61,7 @@ Deno.test("a transcript read in pieces, cut at any byte, is indexed as if read w
   );
 });
 
-Deno.test("rows with any values in their fields do not stop the rows after them", () => {
+Deno.test("rows with any values in their fields do not stop the rows after them", async () => {
   using space = scratch();
   const any = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant({ toString: 1 }));
   const fields = (...names) => Object.fromEntries(names.map((name) => [name, any]));
@@ -74,20 +76,20 @@ Deno.test("rows with any values in their fields do not stop the rows after them"
     message: fc.oneof(any, fc.record({ content: fc.oneof(any, fc.array(block)), ...fields("usage", "id", "model") })),
     ...fields("timestamp", "cwd", "gitBranch", "attachment", "prNumber", "prUrl", "customTitle", "forkedFrom", "uuid"),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(row), (rows) => {
       const { content } = space.index([space.rows((log) => (rows.forEach(log.row), log.prompt("the last word")))]);
-      assert.match(content[2].at(-1).body, /the last word/);
+      assert.match(content.passages.at(-1).text, /the last word/);
     }),
     RUNS,
   );
 });
 
-Deno.test("any text is a valid query, and a prompt that holds a word is found by its own text", () => {
+Deno.test("any text is a valid query, and a prompt that holds a word is found by its own text", async () => {
   using space = scratch();
   const odd = fc.constantFrom('"', "*", "-", " NEAR(", " OR ", ":", "\0", "é", "数据", "İ", "ß", " ");
   const texts = fc.array(fc.oneof(odd, fc.string({ maxLength: 4 }), fc.string({ unit: "grapheme", maxLength: 3 })));
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (parts) => {
       const query = `word ${parts.join("")}`, { id } = space.index([space.rows((log) => log.prompt(query))]);
       assert.equal(search(space.database, query, { sessionOf: String, transcripts: [id], limit: 1 }).length, 1);
@@ -96,14 +98,14 @@ Deno.test("any text is a valid query, and a prompt that holds a word is found by
   );
 });
 
-Deno.test("a session whose processes are all known and gone is never live, and one with a running process always is", () => {
+Deno.test("a session whose processes are all known and gone is never live, and one with a running process always is", async () => {
   const state = fc.constantFrom("waiting", "working", "idle", "stalled"), time = fc.integer({ min: 1, max: 1e9 });
   const process = fc.record({ pid: fc.integer({ min: 1, max: 3 }) });
   const evidence = fc.record({
     sighting: fc.record({ state, stateAt: time, process }),
     registrations: fc.array(fc.record({ state, updatedAt: time, process, foreign: fc.constant(false) })),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(evidence, fc.boolean(), (evidence, running) => {
       const { live, state } = standingOf(evidence, () => running, 1e9);
       assert.equal(live, running);
