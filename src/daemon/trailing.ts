@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { HookEvent } from "../claude/event.ts";
 import type { Reply } from "../claude/reply.ts";
 import type { Worktree } from "../git/worktree.ts";
@@ -8,10 +9,14 @@ import type { Services } from "./services.ts";
 import { saveHandoff } from "./trail/handoff.ts";
 import { Trail } from "./trail/trail.ts";
 
+/** How long a stopping daemon waits for handoffs that are being saved. */
+const HANDOFF_GRACE_MS = 2000;
+
 /** Connects hook events to the session trail. A fault in the trail never reaches a session or its guards. */
 export class Trailing {
   private opened?: Trail;
   private fault?: unknown;
+  private handoffs: Promise<unknown> = Promise.resolve();
   private timer?: ReturnType<typeof setInterval>;
 
   constructor(private readonly services: Services) {}
@@ -34,6 +39,7 @@ export class Trailing {
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
+    await Promise.race([this.handoffs, sleep(HANDOFF_GRACE_MS)]);
     await this.opened?.close();
   }
 
@@ -43,7 +49,7 @@ export class Trailing {
     if (!trail) return undefined;
     try {
       trail.noteConfigDir(event.client.configDir);
-      if (!trail.forgotten.has(payload.session_id)) this.record(trail, event, worktree);
+      this.record(trail, event, worktree);
     } catch (error) {
       log(this.services.home, error);
     }
@@ -53,7 +59,10 @@ export class Trailing {
   private record({ recorder, keeper }: Trail, event: HookEvent, worktree: Worktree | undefined): void {
     const { hook_event_name: name, session_id: id, agent_id: agent } = event.payload;
     const before = recorder.sightings.get(id)?.worktree, sighting = recorder.see(event, worktree);
-    if (name === "SessionEnd" || name === "StopFailure") this.services.later(() => this.leaveHandoff(sighting));
+    if (name === "SessionEnd" || name === "StopFailure") {
+      this.handoffs = this.handoffs.then(() => sleep(0)).then(() => this.leaveHandoff(sighting))
+        .catch((error) => log(this.services.home, error));
+    }
     if (name === "SessionEnd") keeper.letGo(sighting);
     else if (!agent && (name === "SessionStart" || name === "UserPromptSubmit" || sighting.worktree !== before)) {
       if (this.services.configs.for(undefined).config["trail.worktreeKeep"]) keeper.hold(sighting, event, worktree);

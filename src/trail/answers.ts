@@ -4,7 +4,7 @@ import { isWithin } from "../core/paths.ts";
 import { oneLine } from "../core/text.ts";
 import { candidates } from "./choose.ts";
 import type { CallerSetup, ClientFiles } from "./client.ts";
-import { DAY, type Edge, type Passage, type State, STATES, type Story } from "./facts.ts";
+import { DAY, type Edge, type Passage, type State, type Story } from "./facts.ts";
 import { isTrimmed } from "./index/limits.ts";
 import { search } from "./index/search.ts";
 import type { TranscriptIndex } from "./index/transcripts.ts";
@@ -41,6 +41,8 @@ export interface Listing<Extra = unknown> {
 
 export interface Details extends SessionView, Omit<Story, "restarts"> {
   subagents: number;
+  /** For a fork. It is never stored with the fork, so that forgetting the parent removes it. */
+  parentGoal?: string;
 }
 
 export interface Family {
@@ -50,10 +52,6 @@ export interface Family {
   truncated: boolean;
 }
 
-/** Sessions that need the person come first. One that stalled and was closed needs nobody. */
-const urgency = ({ standing }: Session): number => STATES.indexOf(standing.live ? standing.state : "ended");
-const byUrgency = (a: Session, b: Session): number => urgency(a) - urgency(b) || b.lastAt - a.lastAt;
-
 /** The questions that the trail answers, for one asker, from an index that is up to date. */
 export class Answers {
   constructor(
@@ -62,7 +60,7 @@ export class Answers {
   ) {}
 
   async list(filter: Filter): Promise<Listing> {
-    const found = this.sources.sessions.all().filter(this.passes(filter)).sort(byUrgency);
+    const found = this.sources.sessions.all().filter(this.passes(filter));
     return { sessions: await this.views(found.slice(0, filter.limit)), total: found.length };
   }
 
@@ -106,14 +104,14 @@ export class Answers {
       found = hits.sessions.filter(({ id }) => id !== asking).map(({ id }) => sessions.get(id)!);
     }
     if (found.length > 1) {
-      const rows = sessionRows(await this.views(found.sort(byUrgency).slice(0, SHOWN_CANDIDATES)), found.length);
+      const rows = sessionRows(await this.views(found.slice(0, SHOWN_CANDIDATES)), found.length);
       throw new UsageError(`"${oneLine(selector, 80)}" fits several sessions. Choose one by its id:\n\n${rows}`);
     }
     if (found.length === 0) return undefined;
     const [{ id, card }] = found,
       { restarts: _, ...story } = index.storyOf(id) ?? { prompts: [], tasks: [], restarts: [] };
-    const goal = (card?.fork && index.storyOf(card.fork.parent)?.goal) ?? (story as Story).goal;
-    return { ...await this.view(found[0]), ...story, goal, subagents: index.catalog.subagents(id).length };
+    const parentGoal = card?.fork && index.storyOf(card.fork.parent)?.goal;
+    return { ...await this.view(found[0]), ...story, parentGoal, subagents: index.catalog.subagents(id).length };
   }
 
   async lineage(id: string): Promise<Family> {

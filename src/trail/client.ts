@@ -10,9 +10,9 @@ export interface TranscriptFile {
 /** Takes what a reader finds. Text arrives redacted. */
 export interface Sink {
   passage(passage: Passage): void;
-  edit(call: string, path: string, at: number): void;
+  edit(path: string, at: number): void;
   /** The tool call behind an edit failed. */
-  retract(call: string): void;
+  retract(path: string): void;
   /** Everything so far was a copy of another session's history. */
   discard(): void;
 }

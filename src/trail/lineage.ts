@@ -12,7 +12,7 @@ export const isRestart = ({ from, to }: Edge): boolean => from === to;
 function takeoverEdge({ session, taker, at, reason, brief }: Takeover): Edge {
   // Only a takeover that named no taker keeps a brief.
   const inferred = Boolean(taker && brief);
-  const how = inferred ? "the next session to start there after a takeover" : "recorded at the takeover";
+  const how = inferred ? "the next session to go on there after a takeover" : "recorded at the takeover";
   return {
     kind: "takeover",
     from: session,

@@ -8,6 +8,7 @@ export interface Takeover {
   at: number;
   reason: string;
   worktree: string | null;
+  chain: string | null;
   /** The tree of uncommitted work that was copied to another worktree. */
   carried: string | null;
   /** What a session that starts in `worktree` is told. It stays null if the taker was named. */
@@ -40,7 +41,8 @@ const STATEMENTS = [
     session TEXT NOT NULL, path TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (session, path))`,
   `CREATE INDEX edits_by_key ON edits (key)`,
   `CREATE TABLE takeovers (
-    session TEXT NOT NULL, taker TEXT, at INTEGER NOT NULL, reason TEXT NOT NULL, worktree TEXT, carried TEXT, brief TEXT)`,
+    session TEXT NOT NULL, taker TEXT, at INTEGER NOT NULL, reason TEXT NOT NULL, worktree TEXT,
+    chain TEXT, carried TEXT, brief TEXT)`,
   `CREATE TABLE handoffs (session TEXT PRIMARY KEY, at INTEGER NOT NULL, body TEXT NOT NULL)`,
   `CREATE TABLE notices (session TEXT PRIMARY KEY, at INTEGER NOT NULL, text TEXT NOT NULL)`,
   `CREATE TABLE labels (subject TEXT PRIMARY KEY, label TEXT NOT NULL)`,

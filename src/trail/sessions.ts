@@ -1,5 +1,15 @@
 import type { ClientFiles } from "./client.ts";
-import type { Card, ChainLink, DesktopRecord, Place, ProcessId, Registration, Sighting } from "./facts.ts";
+import {
+  type Card,
+  type ChainLink,
+  type DesktopRecord,
+  HOUR,
+  type Place,
+  type ProcessId,
+  type Registration,
+  type Sighting,
+  STATES,
+} from "./facts.ts";
 import type { Catalog, Indexed } from "./index/catalog.ts";
 import type { Takeover } from "./notes-schema.ts";
 import type { Notes } from "./notes.ts";
@@ -38,6 +48,10 @@ export interface Surroundings {
 const ENDED: Standing = { state: "ended", live: false };
 const keyOf = ({ pid, started }: ProcessId): string => `${pid} ${started}`;
 
+/** Sessions that need the person come first. One that stalled and was closed needs nobody. */
+const urgency = ({ standing }: Session): number => standing.live ? STATES.indexOf(standing.state) : STATES.length;
+const byUrgency = (a: Session, b: Session): number => urgency(a) - urgency(b) || b.lastAt - a.lastAt;
+
 /** Joins transcripts, hook events and the live registry. `update` takes the picture that the other methods read. */
 export class Sessions {
   forgotten: ReadonlySet<string> = new Set();
@@ -52,6 +66,8 @@ export class Sessions {
   private readonly dead = new Set<string>();
   private around!: Surroundings;
   private places = new Places();
+  /** Putting thousands of sessions together takes too long to do for each command. */
+  private built?: { basis: string; sessions: Map<string, Session>; changing: Set<string> };
 
   constructor(private readonly catalog: Catalog, private readonly notes: Notes, private readonly client: ClientFiles) {}
 
@@ -60,7 +76,10 @@ export class Sessions {
     this.around = around, this.places = new Places();
     // The daemon may be saving a row that it dated a moment ago.
     this.sightingsReadAt = Date.now() - 5000;
-    for (const sighting of await notes.sightingsSavedSince(since)) this.sightings.set(sighting.id, sighting);
+    for (const sighting of await notes.sightingsSavedSince(since)) {
+      this.sightings.set(sighting.id, sighting);
+      this.built?.changing.add(sighting.id);
+    }
     this.forgotten = around.forgotten;
     this.labels = new Map((await notes.all("labels")).map(({ subject, label }) => [subject, label]));
     this.takeovers = await notes.all("takeovers");
@@ -117,15 +136,35 @@ export class Sessions {
     };
   }
 
+  /** Most urgent first. */
   all(): Session[] {
-    const sessions: Session[] = [], indexed = this.catalog.bySession;
-    const others = new Set([...this.sightings.keys(), ...this.registry.keys()].filter((id) => !indexed.has(id)));
-    for (const ids of [indexed.keys(), others]) {
-      for (const id of ids) {
-        const session = this.get(id);
-        if (session) sessions.push(session);
-      }
+    const { catalog, labels, takenAt, desktop, registry, around: { chains, forgotten, cutoff } } = this;
+    const basis = JSON.stringify([
+      [...labels],
+      [...takenAt],
+      [...desktop],
+      chains,
+      forgotten.size,
+      Math.floor(cutoff / HOUR),
+    ]);
+    if (this.built?.basis !== basis) {
+      this.built = {
+        basis,
+        sessions: new Map(),
+        changing: new Set([...catalog.bySession.keys(), ...this.sightings.keys()]),
+      };
     }
-    return sessions;
+    const built = this.built, stale = new Set([...built.changing, ...catalog.changed, ...registry.keys()]);
+    built.changing = new Set(), catalog.changed.clear();
+    for (const id of stale) {
+      const session = this.get(id);
+      if (session) built.sessions.set(id, session);
+      else built.sessions.delete(id);
+      if (registry.has(id) || session && session.standing.state !== "ended") built.changing.add(id);
+    }
+    const sorted = [...built.sessions.values()].sort(byUrgency);
+    // What is nearly in order sorts quickly.
+    if (stale.size > 100) built.sessions = new Map(sorted.map((session) => [session.id, session]));
+    return sorted;
   }
 }

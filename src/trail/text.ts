@@ -24,7 +24,6 @@ export function unaccented(text: string): string {
   return text.normalize("NFKD").replace(/[\u0300-\u036f\ufe0f]/g, "").normalize("NFC");
 }
 
-// deno-lint-ignore no-control-regex
-export const isAscii = (text: string): boolean => !/[^\x00-\x7f]/.test(text);
+export const isAscii = (text: string): boolean => !/[\x80-\uffff]/.test(text);
 
 export const folded = (text: string): string => (isAscii(text) ? text : unaccented(text)).toLowerCase();

@@ -58,7 +58,8 @@ function tokensOf(entries: (Indexed | undefined)[]): SessionView["tokens"] {
 
 export function viewOf(session: Session, { client, caller, labels, files, subagents }: ViewSources): SessionView {
   const { id, standing, card, entry, configDir, desktop } = session, limit = card?.limit;
-  const transcript = entry && existsSync(entry.path) ? entry.path : null, account = desktop?.account ?? configDir;
+  const path = entry?.path ?? session.sighting?.transcript;
+  const transcript = path && existsSync(path) ? path : null, account = desktop?.account ?? configDir;
   // The client finds a session by its id from any folder, so a worktree that is gone does not stop it.
   const folder = [session.cwd, session.repository].find((path) => path && existsSync(path));
   return {
@@ -88,6 +89,8 @@ export function viewOf(session: Session, { client, caller, labels, files, subage
     configDir,
     archived: desktop?.archived ?? false,
     transcript,
-    resume: transcript || !entry ? client.resumeCommand({ id, configDir, folder }, caller) : null,
+    resume: transcript || !path || standing.live && !entry
+      ? client.resumeCommand({ id, configDir, folder }, caller)
+      : null,
   };
 }

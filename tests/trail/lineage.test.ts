@@ -40,7 +40,7 @@ Deno.test("recorded transcripts alone give every edge, and say which are inferre
 
 Deno.test("a fork's copied rows are its parent's: its title, tokens and search hits are its own", async () => {
   await using box = await withRecordings();
-  const expected = { title: "@@forked branch", goal: "@@first start", tokens: { output: 10 } };
+  const expected = { title: "@@forked branch", parentGoal: "@@first start", tokens: { output: 10 } };
   assert.partialDeepStrictEqual(await trail(box, "show", "b01b"), expected);
   assert.deepEqual(await ids(box, "search", '"Resumed answer"'), ["b8924c71-00cc-4377-9b0e-460f9d52aa83"]);
 });

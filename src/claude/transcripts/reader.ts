@@ -21,7 +21,7 @@ interface ReaderState extends Reading {
   /** A reply of several blocks takes several rows, and each repeats the usage. */
   lastMessage?: { id?: string; usage: Tokens };
   /** Edits whose result has not come yet. */
-  openCalls: string[];
+  openCalls: { call?: string; path: string }[];
   exited?: boolean;
 }
 
@@ -112,8 +112,9 @@ export class TranscriptReader implements Reader {
     const state = this.reading, blocks = blocksOf(row.message?.content);
     const results = blocks.filter(({ type }) => type === "tool_result");
     for (const { tool_use_id: call, is_error: failed } of results) {
-      if (failed && state.openCalls.includes(call!)) this.sink.retract(call!);
-      state.openCalls = state.openCalls.filter((open) => open !== call);
+      const open = state.openCalls.findIndex((edit) => edit.call === call);
+      const [edit] = open < 0 ? [] : state.openCalls.splice(open, 1);
+      if (edit && failed) this.sink.retract(edit.path);
     }
     if (row.isCompactSummary) state.story.summary = clip(redact(textsOf(blocks).join("\n")), 3000);
     else if (results.length === 0 && !row.isMeta) {
@@ -155,10 +156,11 @@ export class TranscriptReader implements Reader {
     if (text && !this.file.agent) story.lastReply = clip(text, 600);
     for (const block of blocks) {
       if (block.type !== "tool_use" || !block.input) continue;
-      const path = editedPath(block.name, block.input), plan = textOf(block.input.plan), call = String(block.id);
-      if (path) {
-        this.sink.edit(call, resolve(this.reading.lastCwd ?? "/", redact(path)), at);
-        this.reading.openCalls = [...this.reading.openCalls.slice(-99), call];
+      const edited = editedPath(block.name, block.input), plan = textOf(block.input.plan);
+      if (edited) {
+        const path = resolve(this.reading.lastCwd ?? "/", redact(edited));
+        this.sink.edit(path, at);
+        this.reading.openCalls = [...this.reading.openCalls.slice(-99), { call: textOf(block.id), path }];
       }
       if (block.name === "ExitPlanMode" && plan) story.plan = clip(redact(plan), 3000);
       story.tasks = tasksAfter(story.tasks, block);

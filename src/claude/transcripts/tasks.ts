@@ -1,7 +1,7 @@
 import { oneLine } from "../../core/text.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Story } from "../../trail/facts.ts";
-import { textOf } from "../../trail/files.ts";
+import { numberOf, textOf } from "../../trail/files.ts";
 import { type Block, blocksOf } from "./rows.ts";
 
 const MAX_TASKS = 50;
@@ -21,7 +21,7 @@ export function tasksAfter(tasks: Story["tasks"], { name, input = {} }: Block): 
   }
   if (name !== "TaskUpdate") return tasks;
   return tasks.map((task) =>
-    task.id === String(input.taskId)
+    task.id === (textOf(input.taskId) ?? String(numberOf(input.taskId)))
       ? { ...task, text: taskText(input.subject) || task.text, status: taskText(input.status) || task.status }
       : task
   );

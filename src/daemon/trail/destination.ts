@@ -32,7 +32,8 @@ async function carry(from: Worktree, to: Worktree): Promise<Arrival> {
   const notes = [
     `Copied ${count(work.files.length, "uncommitted file")}; ${from.root} is unchanged. Ignored files stay there.`,
   ];
-  if (work.nested.length > 0) notes.push(`Not copied, as they are repositories of their own: ${someOf(work.nested)}.`);
+  const nested = work.nested.filter((path) => resolve(from.root, path) !== to.root);
+  if (nested.length > 0) notes.push(`Not copied, as they are repositories of their own: ${someOf(nested)}.`);
   return { worktree: to, carried, notes };
 }
 

@@ -71,6 +71,7 @@ export async function saveHandoff(services: Services, session: Details, held?: C
       id,
       configDir: session.configDir,
       cwd: session.cwd ?? "/",
+      transcript: known(session.transcript),
       title: known(session.title),
       repository: known(session.repository),
       worktree: known(session.worktree),

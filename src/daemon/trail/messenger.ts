@@ -43,13 +43,16 @@ export class Messenger {
       this.services.later(() => this.notes.remove("notices", session));
       return { notice: text, context: `${text} Do not go on with that work unless the user asks again.` };
     }
-    if (event !== "SessionStart" || payload.source === "compact" || payload.source === "clear") return undefined;
+    const starts = event === "SessionStart" && payload.source !== "compact" && payload.source !== "clear";
+    const adopted = ({ chain }: Takeover) => this.services.chains.ofSession(session).some(({ id }) => id === chain);
     const takeover = this.unclaimed.findLast((open) =>
-      open.worktree === worktree?.root && open.session !== session && Date.now() - open.at < DAY
+      open.worktree === worktree?.root && open.session !== session && Date.now() - open.at < DAY &&
+      (starts || adopted(open))
     );
     if (!takeover) return undefined;
     this.unclaimed = this.unclaimed.filter((open) => open !== takeover);
     this.services.later(() => this.notes.setTaker(takeover, session));
+    if (!starts) return undefined;
     const lead = `Assay: this session takes over from session ${shortId(takeover.session)}.`;
     return {
       notice: lead,

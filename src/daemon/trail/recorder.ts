@@ -26,7 +26,11 @@ export class Recorder {
   private timer?: ReturnType<typeof setTimeout>;
   private saving: Promise<void> = Promise.resolve();
 
-  constructor(private readonly services: Services, private readonly notes: Notes) {}
+  constructor(
+    private readonly services: Services,
+    private readonly notes: Notes,
+    private readonly forgotten: ReadonlySet<string>,
+  ) {}
 
   async load(): Promise<void> {
     for (const sighting of await this.notes.openSightings(Date.now() - DAY)) this.sightings.set(sighting.id, sighting);
@@ -78,7 +82,10 @@ export class Recorder {
   }
 
   private async write(): Promise<void> {
-    const { edges, edits, notes } = this, sightings = [...this.unsaved], places = new Places();
+    const { notes, forgotten } = this, places = new Places();
+    const edges = this.edges.filter(({ session, origin }) => !forgotten.has(session) && !forgotten.has(origin));
+    const edits = this.edits.filter(({ session }) => !forgotten.has(session));
+    const sightings = [...this.unsaved].filter(({ id }) => !forgotten.has(id));
     this.edges = [], this.edits = [], this.unsaved.clear();
     for (const sighting of sightings) await this.complete(sighting);
     await notes.saveSightings(sightings);

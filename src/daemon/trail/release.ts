@@ -6,7 +6,7 @@ import { treesOf, uncommittedIn } from "../../trail/handover/carry.ts";
 import { shortId } from "../../trail/text.ts";
 import type { OperationContext, Outcome } from "../operation.ts";
 import { saveHandoff, worktreeAt } from "./handoff.ts";
-import { busyWarning, chooseSubject, type Subject, subjectText } from "./subject.ts";
+import { busyWarning, chooseSubject, ledgerSubject, type Subject, subjectText } from "./subject.ts";
 import type { Asking } from "./trail.ts";
 
 export interface ReleaseRequest {
@@ -73,7 +73,7 @@ export async function release(request: ReleaseRequest, context: OperationContext
     markerLifted = archivable && keeper.letGo(recorder.sightings.get(sessionId ?? ""));
     await services.ledger.record({
       action: "release",
-      subject: subjectText(subject),
+      subject: ledgerSubject(subject),
       reason: oneLine(redact(request.reason ?? ""), 300) || "no reason given",
       channel,
       worktree: subject.root,

@@ -81,6 +81,9 @@ export function subjectText({ session, sessionId, chains }: Subject): string {
   );
 }
 
+/** The ledger outlasts `forget`, so it gets no words of the session. */
+export const ledgerSubject = (subject: Subject): string => subjectText({ ...subject, session: undefined });
+
 export function busyWarning({ session }: Subject, asking: Asking): string | undefined {
   if (session?.availability !== "busy" || session.id === asking.caller?.sessionId) return undefined;
   return `Warning: session ${shortId(session.id)} is busy: ${stateText(session)}. It may still change files.`;

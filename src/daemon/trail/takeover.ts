@@ -9,7 +9,7 @@ import { clip, shortId } from "../../trail/text.ts";
 import type { OperationContext, Outcome } from "../operation.ts";
 import { destinationOf } from "./destination.ts";
 import { chainHandoff, saveHandoff, worktreeAt } from "./handoff.ts";
-import { busyWarning, chooseSession, chooseSubject, subjectText } from "./subject.ts";
+import { busyWarning, chooseSession, chooseSubject, ledgerSubject, subjectText } from "./subject.ts";
 import type { Asking } from "./trail.ts";
 
 /** The client passes this much of a hook's text to the model whole. */
@@ -87,6 +87,7 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
       at: Date.now(),
       reason,
       worktree: root,
+      chain: chain?.id ?? null,
       carried: carried ?? null,
       brief: kept,
     });
@@ -98,7 +99,7 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
   }
   await services.ledger.record({
     action: "takeover",
-    subject: subjectText(subject),
+    subject: ledgerSubject(subject),
     reason: reason || `goes on ${destination.text}`,
     channel,
     worktree: root,

@@ -25,7 +25,7 @@ export class Trail {
   private readonly queries = new Queries();
 
   private constructor(private readonly services: Services, readonly notes: Notes) {
-    this.recorder = new Recorder(services, notes);
+    this.recorder = new Recorder(services, notes, this.forgotten);
     this.keeper = new Keeper(this.recorder);
     this.messenger = new Messenger(services, notes);
   }

@@ -1,8 +1,9 @@
 import { count, oneLine } from "../../core/text.ts";
+import type { Details } from "../answers.ts";
 import type { Story } from "../facts.ts";
 import { nameOf, resumeText, stateText } from "../render.ts";
 import { ago, clip } from "../text.ts";
-import type { SessionView } from "../view.ts";
+
 import type { Uncommitted } from "./carry.ts";
 
 const SHOWN_FILES = 30;
@@ -44,9 +45,10 @@ function uncommittedText({ uncommitted, worktreeProblem }: Handoff): string | un
 }
 
 /** The brief, in Markdown. What people and models wrote is quoted, so it cannot pass for a part of the brief. */
-export function briefText(session: SessionView | undefined, handoff: Handoff): string {
+export function briefText(session: Details | undefined, handoff: Handoff): string {
   const { goal, plan, summary, lastReply, chain, tasks, prompts } = handoff;
   const sections = {
+    "Goal of the session that it was forked from": session?.parentGoal && quoted(session.parentGoal),
     Goal: goal && quoted(goal),
     Chain: chain && chainText(chain),
     "Uncommitted files": uncommittedText(handoff),

@@ -23,6 +23,8 @@ export class Catalog {
   readonly byPath = new Map<string, Entry>();
   readonly byId = new Map<number, Entry>();
   readonly bySession = new Map<string, Entry[]>();
+  /** The sessions whose entries changed. Whoever keeps something made from them empties it. */
+  readonly changed = new Set<string>();
 
   constructor(private readonly database: IndexDatabase) {
     this.reload();
@@ -30,7 +32,10 @@ export class Catalog {
 
   /** Takes over what the database holds for these files, or for all. */
   reload(paths?: string[]): void {
-    if (!paths) { for (const map of [this.byPath, this.byId, this.bySession]) map.clear(); }
+    if (!paths) {
+      for (const session of this.bySession.keys()) this.changed.add(session);
+      for (const map of [this.byPath, this.byId, this.bySession]) map.clear();
+    }
     const { json } = paths
       ? this.database.get<{ json: string }>(
         `${ENTRIES} WHERE path IN (SELECT value FROM json_each(?))`,
@@ -50,6 +55,7 @@ export class Catalog {
         card: card ?? undefined,
       };
       const known = this.byPath.get(path), siblings = this.bySession.get(session);
+      this.changed.add(session);
       if (known) Object.assign(known, entry);
       else {
         this.byPath.set(path, entry), this.byId.set(id, entry);

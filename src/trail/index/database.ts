@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { openSqlite } from "../../store/sqlite.ts";
 
 /** An index of another version is built again from the transcripts. */
-const VERSION = 1;
+const VERSION = 2;
 
 const SCHEMA = `
   CREATE TABLE transcripts (
@@ -14,8 +14,8 @@ const SCHEMA = `
   CREATE INDEX transcripts_by_session ON transcripts (session);
   CREATE TABLE readings (transcript INTEGER PRIMARY KEY, offset INTEGER NOT NULL, mark TEXT NOT NULL, body TEXT NOT NULL);
   CREATE TABLE edits (
-    transcript INTEGER NOT NULL, call TEXT NOT NULL, path TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL,
-    PRIMARY KEY (transcript, call, path)) WITHOUT ROWID;
+    transcript INTEGER NOT NULL, path TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL,
+    count INTEGER NOT NULL, PRIMARY KEY (transcript, path)) WITHOUT ROWID;
   CREATE INDEX edits_by_key ON edits (key);
   CREATE TABLE chunks (id INTEGER PRIMARY KEY AUTOINCREMENT, transcript INTEGER NOT NULL);
   CREATE INDEX chunks_by_transcript ON chunks (transcript);

@@ -42,14 +42,15 @@ export function adoptLimits(database: IndexDatabase, catalog: Catalog, limits: L
 
 export const isTrimmed = (database: IndexDatabase): boolean => Boolean(database.meta("trimmed"));
 
-export function enforceLimits(database: IndexDatabase, catalog: Catalog, { keepDays, maxBytes }: Limits): void {
-  const cutoff = cutoffOf(keepDays), expired: Entry[] = [];
-  for (const entry of catalog.byId.values()) {
-    if (activeAt(entry) < cutoff && (entry.card || entry.mtime < cutoff)) expired.push(entry);
-  }
+export function dropExpired(database: IndexDatabase, catalog: Catalog, entries: Entry[], keepDays: number): void {
+  const cutoff = cutoffOf(keepDays);
+  const expired = entries.filter((entry) => activeAt(entry) < cutoff && (entry.card || entry.mtime < cutoff));
   // A file that is itself too old is never opened, so it needs no note.
   dropEntries(database, catalog, expired.filter(({ mtime }) => mtime >= cutoff), false);
   dropEntries(database, catalog, expired.filter(({ mtime }) => mtime < cutoff), true);
+}
+
+export function enforceCap(database: IndexDatabase, catalog: Catalog, maxBytes: number): void {
   if (database.bytes() <= maxBytes) return;
   database.scrub();
   while (database.bytes() > maxBytes * AFTER_TRIM && trimOldest(database, catalog, maxBytes)) database.scrub();

@@ -5,15 +5,20 @@ import { folded, isAscii, unaccented } from "../text.ts";
 /** Scripts that put no spaces between words, and symbols. Each character is a word, and a run of them a phrase. */
 const UNSPACED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{So}]/gu;
 const WORD = /[\p{L}\p{N}\p{M}\p{So}]+/gu;
+const NO_WORD = /[^\p{L}\p{N}\p{M}\p{So}]/gu;
 const MAX_WORDS = 64;
-const SNIPPET = { before: 50, length: 180 };
+/** A phrase is found by its first few words, which bounds the pattern's backtracking. */
+const SNIPPET = { before: 50, length: 180, words: 4 };
 
 /** Words that must stand together, such as those of a path. */
 export type Phrase = string[];
 
+/** Beyond ASCII, words are split here: SQLite knows an older Unicode, and would split text and query differently. */
 export function indexable(text: string): string {
-  // deno-lint-ignore no-control-regex
-  return text.replace(/[^\x00-\x7f]+/g, (run) => unaccented(run).toLowerCase().replace(UNSPACED, " $& "));
+  return text.replace(
+    /[\x80-\uffff]+/g,
+    (run) => unaccented(run).toLowerCase().replace(NO_WORD, " ").replace(UNSPACED, " $& "),
+  );
 }
 
 /** Any text is a query. Only a pair of double quotes means something: it keeps words together. */
@@ -33,8 +38,7 @@ export function matchExpression(phrases: Phrase[], prefix = false): string {
 /** Folds text without moving any character, so that a position in the result is one in the original. */
 function foldInPlace(text: string): string {
   if (isAscii(text)) return text.toLowerCase();
-  // deno-lint-ignore no-control-regex
-  return text.replace(/[A-Z]+|[^\x00-\x7f]/g, (part) => folded(part).slice(0, part.length).padEnd(part.length));
+  return text.replace(/[A-Z]+|[\x80-\uffff]/g, (part) => folded(part).slice(0, part.length).padEnd(part.length));
 }
 
 /** The index matches other forms of an English word too. */
@@ -44,7 +48,7 @@ const stemOf = (word: string): string => word.replace(/(?<=[a-z]{3})(ations?|ing
 export function snippetOf(passages: Passage[], phrases: Phrase[]): Passage {
   const patterns = phrases.map((words) => {
     const start = isAscii(words[0]) ? "(?<![a-z0-9])" : "";
-    return new RegExp(start + words.map(stemOf).join("[a-z]{0,6}[^a-z0-9]{0,20}?"));
+    return new RegExp(start + words.slice(0, SNIPPET.words).map(stemOf).join("[a-z]{0,6}[^a-z0-9]{0,20}?"));
   });
   let best = { passage: passages[0], found: 0, position: 0 };
   for (const passage of passages) {

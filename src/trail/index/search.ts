@@ -25,36 +25,38 @@ interface Match {
   score: number;
 }
 
-const MATCHES = "FROM words CROSS JOIN chunks ON id = words.rowid WHERE words MATCH ?";
-
 function ranked(database: IndexDatabase, expression: string, transcripts?: number[]): Match[] {
   const within = transcripts ? "AND +transcript IN (SELECT value FROM json_each(?))" : "";
   return database.all<Match>(
-    `SELECT id AS chunk, transcript, -bm25(words, 2, 1) AS score ${MATCHES} ${within}
+    `SELECT id AS chunk, transcript, -bm25(words, 2, 1) AS score FROM words CROSS JOIN chunks ON id = words.rowid
+     WHERE words MATCH ? ${within}
      ORDER BY words.rowid DESC LIMIT ${MAX_RANKED}`,
     ...[expression, ...transcripts ? [JSON.stringify(transcripts)] : []],
   ).sort((a, b) => b.score - a.score);
 }
 
 /** Sessions that hold every phrase, but far apart. They are ranked by the rarest. */
-function scattered(database: IndexDatabase, phrases: Phrase[], scope: SearchScope): Match[] {
+function scattered(database: IndexDatabase, phrases: Phrase[], transcripts?: number[]): Match[] {
   if (phrases.length < 2 || phrases.length > MAX_SCATTERED_PHRASES) return [];
-  const holders: { phrase: Phrase; transcripts: number[] }[] = [];
-  for (const phrase of phrases) {
-    const { list } = database.get<{ list: string }>(
-      `SELECT json_group_array(transcript) AS list ${MATCHES}`,
-      matchExpression([phrase]),
-    )!;
-    if (list === "[]") return [];
-    holders.push({ phrase, transcripts: JSON.parse(list) });
-  }
-  const [rarest, ...others] = holders.sort((a, b) => a.transcripts.length - b.transcripts.length);
-  const sessions = others.map(({ transcripts }) => new Set(transcripts.map(scope.sessionOf)));
-  const allowed = scope.transcripts && new Set(scope.transcripts);
-  const shared = rarest.transcripts.filter((id) =>
-    allowed?.has(id) !== false && sessions.every((set) => set.has(scope.sessionOf(id)))
+  const holders = phrases.map((phrase) => {
+    const query = "SELECT json_group_array(rowid) AS list FROM words WHERE words MATCH ?";
+    return { phrase, chunks: database.get<{ list: string }>(query, matchExpression([phrase]))!.list };
+  });
+  const [rarest, ...others] = holders.sort((a, b) => a.chunks.length - b.chunks.length);
+  const long = database.all<{ transcript: number; chunks: string }>(
+    `SELECT transcript, json_group_array(id) AS chunks FROM chunks
+     WHERE transcript IN (SELECT transcript FROM chunks WHERE id IN (SELECT value FROM json_each(?)))
+     GROUP BY transcript HAVING count(*) > 1`,
+    rarest.chunks,
   );
-  return shared.length > 0 ? ranked(database, matchExpression([rarest.phrase]), shared) : [];
+  if (long.length === 0) return [];
+  const sets = others.map(({ chunks }) => new Set<number>(JSON.parse(chunks))),
+    allowed = transcripts && new Set(transcripts);
+  const shared = long.filter(({ transcript, chunks }) => {
+    const ids: number[] = JSON.parse(chunks);
+    return allowed?.has(transcript) !== false && sets.every((set) => ids.some((id) => set.has(id)));
+  });
+  return ranked(database, matchExpression([rarest.phrase]), shared.map(({ transcript }) => transcript));
 }
 
 /** The best sessions for a query, each with its best passage. */
@@ -68,7 +70,7 @@ export function search(database: IndexDatabase, query: string, scope: SearchScop
     }
   };
   take(ranked(database, matchExpression(phrases), scope.transcripts));
-  if (best.size < scope.limit) take(scattered(database, phrases, scope));
+  if (best.size < scope.limit) take(scattered(database, phrases, scope.transcripts));
   if (best.size === 0) take(ranked(database, matchExpression(phrases, true), scope.transcripts));
   return [...best].map(([session, { chunk, score }]) => {
     const { body } = database.get<{ body: string }>("SELECT body FROM passages WHERE chunk = ?", chunk)!;

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { ClientFiles, Reading, TranscriptFile } from "../client.ts";
-import type { Story } from "../facts.ts";
+import { HOUR, type Story } from "../facts.ts";
 import { realPath } from "../place.ts";
 import { Catalog } from "./catalog.ts";
 import { Changes } from "./changes.ts";
 import type { IndexDatabase } from "./database.ts";
 import { indexTranscripts } from "./indexer.ts";
-import { adoptLimits, cutoffOf, dropEntries, enforceLimits, type Limits } from "./limits.ts";
+import { adoptLimits, cutoffOf, dropEntries, dropExpired, enforceCap, type Limits } from "./limits.ts";
 import { type FoundFile, rootsOf } from "./scan.ts";
 
 /** Up to this much is read in less time than another process takes to start. */
@@ -25,6 +25,7 @@ export interface Refresh extends Limits {
 export class TranscriptIndex {
   readonly catalog: Catalog;
   private readonly changes: Changes;
+  private sweptAt = 0;
 
   constructor(readonly database: IndexDatabase, private readonly client: ClientFiles, home: string) {
     this.catalog = new Catalog(database);
@@ -35,7 +36,7 @@ export class TranscriptIndex {
   async refresh(request: Refresh, forgotten: ReadonlySet<string>, inBulk: BulkIndexer): Promise<void> {
     const { database, catalog, changes } = this, roots = rootsOf(this.client, request.configDirs);
     this.purge(forgotten);
-    if (adoptLimits(database, catalog, request)) changes.reset();
+    if (adoptLimits(database, catalog, request)) changes.reset(), this.sweptAt = 0;
     const only = request.only && realPath(request.only), cutoff = cutoffOf(request.keepDays);
     const found = only ? changes.at(roots, [only, only.replace(/\.\w+$/, "")]) : await changes.since(roots);
     const stale = found.filter(({ path, session, size, mtime }) => {
@@ -44,7 +45,11 @@ export class TranscriptIndex {
     });
     // Oldest first, so that later chunks are more recent ones.
     if (stale.length > 0) await this.read(stale.sort((a, b) => a.mtime - b.mtime), inBulk);
-    enforceLimits(database, catalog, request);
+    const sweeps = Date.now() - this.sweptAt > HOUR;
+    if (sweeps) this.sweptAt = Date.now();
+    const suspects = sweeps ? [...catalog.byId.values()] : stale.flatMap(({ path }) => catalog.byPath.get(path) ?? []);
+    dropExpired(database, catalog, suspects, request.keepDays);
+    enforceCap(database, catalog, request.maxBytes);
   }
 
   private async read(files: FoundFile[], inBulk: BulkIndexer): Promise<void> {

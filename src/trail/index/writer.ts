@@ -43,19 +43,15 @@ export class Writer implements Sink {
     if (this.chars >= CHUNK_CHARS) this.flush();
   }
 
-  edit(call: string, path: string, at: number): void {
-    this.database.run(
-      "REPLACE INTO edits VALUES (?, ?, ?, ?, ?)",
-      this.transcript,
-      call,
-      path,
-      this.places.keyOf(path),
-      at,
-    );
+  edit(path: string, at: number): void {
+    const upsert =
+      "INSERT INTO edits VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET at = excluded.at, count = count + 1";
+    this.database.run(upsert, this.transcript, path, this.places.keyOf(path), at);
   }
 
-  retract(call: string): void {
-    this.database.run("DELETE FROM edits WHERE transcript = ? AND call = ?", this.transcript, call);
+  retract(path: string): void {
+    this.database.run("UPDATE edits SET count = count - 1 WHERE transcript = ? AND path = ?", this.transcript, path);
+    this.database.run("DELETE FROM edits WHERE transcript = ? AND path = ? AND count = 0", this.transcript, path);
   }
 
   discard(): void {
