@@ -56,7 +56,8 @@ export class Tail {
     const shown = show(closing);
     const endingStart = closing.at(-last(shown, ENDING_CHARACTERS).length)?.number ?? 0;
     const earlier = this.failures.filter(({ number }) => number < endingStart);
-    if (earlier.length === 0) return last(shown, SHOWN_CHARACTERS).join("\n");
+    const fitsWhole = this.notable.length < KEPT_LINES && shown.join("\n").length < SHOWN_CHARACTERS;
+    if (fitsWhole || earlier.length === 0) return last(shown, SHOWN_CHARACTERS).join("\n");
     const excerpt = fitting(show(earlier), SHOWN_CHARACTERS - ENDING_CHARACTERS);
     return [...excerpt, "…", ...last(shown, ENDING_CHARACTERS)].join("\n");
   }

@@ -3,7 +3,8 @@ import { isWithin } from "../../core/paths.ts";
 import { Lines } from "../lines.ts";
 import { drain } from "../process.ts";
 import { LogReader } from "./log.ts";
-import { type Place, reportStamps } from "./report-paths.ts";
+import type { Place } from "./named-paths.ts";
+import { reportStamps } from "./report-paths.ts";
 import { type Tally, tally } from "./tally.ts";
 
 const LARGEST_REPORT_MB = 100;
@@ -16,7 +17,8 @@ export class Reports {
   private readonly announced = new Set<string>();
   private readonly printed: string[] = [];
   private printedSize = 0;
-  private isPrinting = false;
+  /** The tag that will close the report which the log is printing. */
+  private closingTag?: string;
   private readonly startedAt = Date.now();
 
   private constructor(private readonly place: Place, private readonly before: Map<string, string>) {}
@@ -26,13 +28,11 @@ export class Reports {
   }
 
   line(text: string): void {
-    if (text.startsWith("<") && !this.isPrinting && /^(<\?xml[^>]*>)?<testsuites\b/.test(text)) {
-      this.isPrinting = true;
-      this.printed.push("");
-    }
-    if (this.isPrinting) {
+    const opened = !this.closingTag && /^(?:<\?xml[^>]*>)?<(testsuites?)\b/.exec(text)?.[1];
+    if (opened && this.printedSize < LARGEST_PRINTED) this.closingTag = `</${opened}>`, this.printed.push("");
+    if (this.closingTag) {
       if ((this.printedSize += text.length) < LARGEST_PRINTED) this.printed[this.printed.length - 1] += `${text}\n`;
-      this.isPrinting = !text.includes("</testsuites>");
+      if (text.includes(this.closingTag)) this.closingTag = undefined;
     } else if (/^[-J]/.test(text) && this.announced.size < 1000) {
       const path = ANNOUNCED.exec(text)?.[1];
       if (path) this.announced.add(path);
