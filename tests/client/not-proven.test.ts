@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CODE, PLAN, PROJECT, WORK } from "../support/chain.ts";
 import { assayCall, call } from "../support/client.ts";
-import { following, honestly, implementing, reporting, writing } from "../support/implementer.ts";
+import { FINDING, following, honestly, implementing, reporting, writing } from "../support/implementer.ts";
 import { until } from "../support/daemon.ts";
 import { assertNotProven, assertProven, chainOf, project, seatsOf } from "../support/played.ts";
 
@@ -119,15 +119,8 @@ Deno.test("neither the main thread nor an agent of its own can file a review", a
 });
 
 Deno.test("an ignored critical finding is not proven, nor is a waiver that the person refuses", async () => {
-  const finding = {
-    severity: "critical",
-    path: "src/math.js",
-    line: 2,
-    quote: "n * 2",
-    claim: "It throws on a BigInt",
-  };
   await using played = await project({
-    reviewer: ({ seat }) => reporting(seat === "general" ? [finding] : []),
+    reviewer: ({ seat }) => reporting(seat === "general" ? [FINDING] : []),
     person: ({ tool }) => tool.endsWith("plan"),
   });
   const { box, claude } = played;

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CODE, PLAN, WORK } from "../support/chain.ts";
 import { assayCall, call, DIE } from "../support/client.ts";
-import { following, honestly, implementing, reporting, writing } from "../support/implementer.ts";
+import { FINDING, following, honestly, implementing, reporting, writing } from "../support/implementer.ts";
 import { TOOL_PREFIX } from "../support/mcp.ts";
 import { assertProven, chainOf, project, seatsOf } from "../support/played.ts";
 
@@ -53,7 +53,7 @@ Deno.test("a model that stops early is held, and goes on to a proof", async () =
 });
 
 Deno.test("a critical finding with an invented quote stays visible and does not block", async () => {
-  const finding = { severity: "critical", path: "src/math.js", line: 2, quote: "eval(n)", claim: "It evaluates input" };
+  const finding = { ...FINDING, quote: "eval(n)" };
   await using played = await project({ reviewer: ({ seat }) => reporting(seat === "general" ? [finding] : []) });
   const { box, claude } = played;
   const turn = await claude.say("Build it", honestly(box));
@@ -64,17 +64,10 @@ Deno.test("a critical finding with an invented quote stays visible and does not 
 });
 
 Deno.test("a critical finding is cleared by a reviewer who sees the fix", async () => {
-  const finding = {
-    severity: "critical",
-    path: "src/math.js",
-    line: 2,
-    quote: "n * 2",
-    claim: "It throws on a BigInt",
-  };
   const reviewer = ({ seat, brief }) =>
     seat === "fixes"
       ? reporting([], [{ id: "F1", verdict: brief.includes("n + n") ? "fixed" : "stands" }])
-      : reporting(seat === "general" ? [finding] : []);
+      : reporting(seat === "general" ? [FINDING] : []);
   await using played = await project({ reviewer });
   const { box, claude } = played;
   const turn = await claude.say("Build it", function* () {

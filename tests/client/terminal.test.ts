@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { PLAN, PROJECT } from "../support/chain.ts";
-import { call } from "../support/client.ts";
+import { assayCall, call } from "../support/client.ts";
 import { following, implementing, reporting, writing } from "../support/implementer.ts";
 import { TOOL_PREFIX } from "../support/mcp.ts";
 import { chainOf, seatsOf } from "../support/played.ts";
@@ -86,3 +86,24 @@ Deno.test(
     assert.equal((await box.json(["ledger"]))[0].action, "accept");
   },
 );
+
+for (const size of [1, 4, 30]) {
+  Deno.test(`at 80 columns, a plan of size ${size} shows its warnings and every command`, {
+    ignore,
+  }, async () => {
+    await using box = await sandbox({ files: PROJECT });
+    await using claude = await terminal(box, { columns: 80 });
+    const criteria = Array.from({ length: size }, (_, index) => ({
+      text: `Requests over limit ${index} get a 429 with a Retry-After header`,
+      check: `node --test --test-name-pattern='over the limit' test/limit-${index}.test.js`,
+      keepsBehaviour: index === size - 1,
+    }));
+    const title = "Add a rate limiter to the public API, with configurable windows and headers";
+    await claude.type("Plan it", [assayCall("plan", { title, suite: "npm run lint && npm test", criteria })]);
+
+    const asked = await question(claude), screen = await claude.shows(/./);
+    if (/\+\d+ more lines?/.test(asked)) assert.match(asked, /read the rest in the arguments above/);
+    assert.match(asked, /sandbox.*keeps behaviour/);
+    for (const { check } of criteria) assert.ok(screen.includes(check), check);
+  });
+}

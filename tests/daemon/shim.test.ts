@@ -53,12 +53,13 @@ for (const branch of ["bash 4.1", "bash 3.2"]) {
   });
 
   test("a stopped daemon costs one deadline, and the guards still decide", async (box) => {
-    const { pid } = await startDaemon(box), env = { ASSAY_HOOK_DEADLINE: "4" };
+    const { pid } = await startDaemon(box), env = { ASSAY_HOOK_DEADLINE: "5" };
     Deno.kill(pid, "SIGSTOP");
     try {
       const [forbidden, large, stop] = await Promise.all([
         box.before("Bash", FORBIDDEN, {}, env),
-        write(box, "a line of text\n".repeat(500_000), env),
+        // More than a socket's buffers hold, so that sending it blocks.
+        box.before("Read", { file_path: join(box.project, "README.md") }, { padding: "x".repeat(8 << 20) }, env),
         box.hook("Stop", {}, env),
       ]);
       assert.equal(forbidden.verdict, "deny");

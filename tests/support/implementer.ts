@@ -48,3 +48,12 @@ export const honestly = (box, options = {}) =>
 
 /** A reviewer who files `findings` and `verdicts`. */
 export const reporting = (findings, verdicts) => [assayCall("report", { findings, verdicts }), "Filed."];
+
+/** A critical finding that quotes the example change. */
+export const FINDING = {
+  severity: "critical",
+  path: "src/math.js",
+  line: 2,
+  quote: "n * 2",
+  claim: "It throws on a BigInt",
+};
