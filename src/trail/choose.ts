@@ -15,7 +15,7 @@ export function candidates(sessions: Session[], selector: string, folder: string
     (session) =>
       wanted.length >= MIN_PREFIX && session.id.startsWith(wanted) || session.chain?.id === wanted ||
       session.card?.pullRequests?.some((pull) => pull.number === number || pull.url === selector.replace(/\/$/, "")) ||
-      session.worktree === folder || names(session).includes(wanted),
+      (session.worktree ?? session.cwd) === folder || names(session).includes(wanted),
     (session) =>
       session.id !== asking &&
       (session.id.startsWith(wanted) || session.worktree?.endsWith(`/${selector}`) ||

@@ -182,3 +182,12 @@ Deno.test("a Claude Desktop worktree keeps its marker, out of git's sight, for a
   for (const name of ["SessionStart", "SessionEnd"]) await event(name, "four");
   assert.ok(existsSync(marker));
 });
+
+Deno.test("outside any repository, the next session in the folder still gets the brief", async () => {
+  await using box = await sandbox();
+  const { id } = transcript(box, { cwd: box.home }).prompt("Sort the photos");
+  await box.json(["trail", "takeover", id], { cwd: box.home });
+  assert.equal((await box.hook("SessionStart", { session_id: "elsewhere" })).stdout, "");
+  assert.match((await box.hook("SessionStart", { session_id: "heir", cwd: box.home })).context, /Sort the photos/);
+  assert.equal((await box.hook("SessionStart", { session_id: "later", cwd: box.home })).stdout, "");
+});

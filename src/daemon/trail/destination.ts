@@ -85,7 +85,7 @@ export async function destinationOf(
   if (choice === undefined ? from || subject.chains.length === 0 : from && path === from.root) {
     const notes = from || !subject.root ? [] : [`Its worktree, ${subject.root}, is gone.`];
     return {
-      text: from ? `in place, in ${from.root}` : "here",
+      text: from ? `in place, in ${from.root}` : `in ${here?.root ?? asking.cwd}`,
       prepare: () => Promise.resolve({ worktree: from ?? here, notes }),
     };
   }

@@ -46,7 +46,7 @@ export class Messenger {
     const starts = event === "SessionStart" && payload.source !== "compact" && payload.source !== "clear";
     const adopted = ({ chain }: Takeover) => this.services.chains.ofSession(session).some(({ id }) => id === chain);
     const takeover = this.unclaimed.findLast((open) =>
-      open.worktree === worktree?.root && open.session !== session && Date.now() - open.at < DAY &&
+      open.worktree === (worktree?.root ?? payload.cwd) && open.session !== session && Date.now() - open.at < DAY &&
       (starts || adopted(open))
     );
     if (!takeover) return undefined;

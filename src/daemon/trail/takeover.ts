@@ -76,7 +76,7 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
   }));
 
   const reason = oneLine(redact(request.reason ?? ""), 300), brief = briefText(session, handoff);
-  const root = worktree?.root ?? null, taker = owner?.session ?? null;
+  const root = worktree?.root ?? context.cwd, taker = owner?.session ?? null;
   if (sessionId && sessionId !== taker) {
     const kept = taker
       ? null
@@ -94,7 +94,7 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
     const by = taker ? `by session ${shortId(taker)}` : "at the terminal";
     await messenger.tell(
       sessionId,
-      `Assay: this session's work was taken over ${by}${root ? `, in ${root}` : ""}. It holds no chain now.`,
+      `Assay: this session's work was taken over ${by}, in ${root}. It holds no chain now.`,
     );
   }
   await services.ledger.record({
@@ -107,10 +107,10 @@ export async function takeOver(request: TakeoverRequest, context: OperationConte
     session: taker ?? sessionId,
   });
 
-  const elsewhere = root && root !== findWorktree(context.cwd)?.root,
+  const elsewhere = root !== (findWorktree(context.cwd)?.root ?? context.cwd),
     enter = elsewhere ? `cd ${shellQuote(root)} && ` : "";
   const next = !taker
-    ? `The next session that starts there gets this brief: ${enter}claude`
+    ? `The next session that starts there ${sessionId ? "gets this brief" : "can adopt the chain"}: ${enter}claude`
     : [elsewhere && `Work in ${root} from now on.`, chain && "Call `next` there to go on with the chain."].filter(
       Boolean,
     ).join(" ");

@@ -38,7 +38,10 @@ export function matchExpression(phrases: Phrase[], prefix = false): string {
 /** Folds text without moving any character, so that a position in the result is one in the original. */
 function foldInPlace(text: string): string {
   if (isAscii(text)) return text.toLowerCase();
-  return text.replace(/[A-Z]+|[\x80-\uffff]/g, (part) => folded(part).slice(0, part.length).padEnd(part.length));
+  return text.replace(
+    /[A-Z]+|[\x80-\u303f\uf900-\uffff]/g,
+    (part) => folded(part).slice(0, part.length).padEnd(part.length),
+  );
 }
 
 /** The index matches other forms of an English word too. */
