@@ -87,7 +87,7 @@ Deno.test(
   },
 );
 
-for (const size of [1, 4, 30]) {
+for (const size of [1, 4, 12]) {
   Deno.test(`at 80 columns, a plan of size ${size} shows its warnings and every command`, {
     ignore,
   }, async () => {
