@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digest } from "../../core/digest.ts";
 import type { ClientFiles, Reading, TranscriptFile } from "../client.ts";
 import type { Card } from "../facts.ts";
 import { Places } from "../place.ts";
@@ -14,7 +14,7 @@ function markAt(file: Deno.FsFile, inode: number | null, offset: number): string
   const tail = new Uint8Array(Math.min(offset, MARK_BYTES));
   file.seekSync(offset - tail.length, Deno.SeekMode.Start);
   file.readSync(tail);
-  return createHash("sha1").update(String(inode)).update(tail).digest("base64");
+  return digest(`${inode} ${tail.toBase64()}`);
 }
 
 function open(path: string): Deno.FsFile | undefined {

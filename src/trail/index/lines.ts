@@ -1,6 +1,6 @@
 const BLOCK_BYTES = 1 << 20;
 /** Longer rows are pasted images and tool output. They are passed over, which bounds memory. */
-export const MAX_LINE_BYTES = 32 << 20;
+const MAX_LINE_BYTES = 32 << 20;
 const LINE_FEED = 10;
 
 const shared = new Uint8Array(BLOCK_BYTES);
