@@ -28,7 +28,7 @@ function takeoverEdge({ session, taker, at, reason, brief }: Takeover): Edge {
 const strength = ({ inferred, source }: Edge): number => (inferred ? 0 : 2) + (source === "transcript" ? 0 : 1);
 
 /** Hooks and transcripts often tell of the same event. It is kept once, from the better source. */
-export function withoutRepeats(edges: Edge[]): Edge[] {
+function withoutRepeats(edges: Edge[]): Edge[] {
   const key = (edge: Edge) => `${edge.kind} ${isRestart(edge) || edge.kind === "takeover" ? edge.from : ""} ${edge.to}`;
   return [...Map.groupBy(edges, key).values()].flatMap((same) => {
     if (!isRestart(same[0])) return same.reduce((best, edge) => strength(edge) >= strength(best) ? edge : best);
