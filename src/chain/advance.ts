@@ -72,7 +72,7 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
       case "record-red":
         await chain.append({ type: "red", command: task.command });
         remarks.push("Assay has seen the test fail, so you may now edit production code.");
-        return { standing: await chains.assess(chain, { snapshot }), remarks };
+        break;
       case "open-round":
         remarks.push(...await openRound(chain, snapshot.tree, config));
         break;

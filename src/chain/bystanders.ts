@@ -9,7 +9,7 @@ const OUTPUT_FILE =
   /(^|\/)(\.coverage|lcov\.info|(TEST-|junit|coverage|report|results|test-)[^/]*\.(xml|json|txt|html|out))$|\.(log|tap|lcov|tsbuildinfo)$/;
 
 /** Whether a name is one that test runs use for what they write. */
-export function looksLikeOutput(path: string): boolean {
+function looksLikeOutput(path: string): boolean {
   return OUTPUT_FOLDER.test(path) || OUTPUT_FILE.test(path);
 }
 
@@ -22,17 +22,24 @@ export function isBystander(record: ChainRecord, { path, changedAt }: UntrackedF
 }
 
 /**
- * The files that a run made. One that was there before counts only if it is known or named as output: otherwise
- * an edit to a new source file during the run would take that file out of the review.
+ * What a run shows about untracked files. `made` are its outputs. A file that was there before counts only if it is
+ * named as output, and so does a new one while the session's shell was busy too: otherwise an edit during the run would
+ * take source out of the review. `edited` are earlier outputs that someone else changed, and that it did not write again.
  */
-export function outputsOf(
+export function sortOutputs(
   record: ChainRecord,
   before: readonly UntrackedFile[],
   after: readonly UntrackedFile[],
-): string[] {
+  shellWasBusy: boolean,
+): { made: string[]; edited: string[] } {
   const earlier = new Map(before.map(({ path, changedAt }) => [path, changedAt]));
-  return after.filter(({ path, changedAt }) =>
-    !record.outputs.has(path) && !record.written.has(path) && !CACHE.test(path) &&
-    (!earlier.has(path) || earlier.get(path) !== changedAt && looksLikeOutput(path))
-  ).map(({ path }) => path);
+  const made: string[] = [], edited: string[] = [];
+  for (const file of after) {
+    const { path } = file, touched = earlier.get(path) !== file.changedAt;
+    if (record.written.has(path) || CACHE.test(path)) continue;
+    if (record.outputs.has(path)) {
+      if (!touched && !isBystander(record, file)) edited.push(path);
+    } else if (touched && (looksLikeOutput(path) || !earlier.has(path) && !shellWasBusy)) made.push(path);
+  }
+  return { made, edited };
 }

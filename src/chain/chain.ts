@@ -18,6 +18,8 @@ export class Chain extends ChainRecord {
   advancing?: Promise<unknown>;
   /** The owner's turn is under way, so a commit does not deliver the chain yet. */
   inTurn = false;
+  /** Goes up whenever a shell command of the owning session starts or ends. */
+  shellCalls = 0;
   private readonly trees = new TreeWriter();
 
   constructor(readonly id: string, private readonly store: Store) {

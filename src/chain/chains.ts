@@ -14,9 +14,6 @@ import type { Plan } from "./plan.ts";
 /** The kind of grant by which a person waives, for a repository, whatever needs a base that cannot be run. */
 export const BASE_WAIVER = "base-cannot-run";
 
-/** How far back a proven tree is looked for among the commits. */
-const RECENT_COMMITS = 100;
-
 export interface Standing extends Assessment {
   readonly bystanders: readonly string[];
 }
@@ -63,6 +60,7 @@ export class Chains {
     const branch = await currentBranch(worktree);
     const live = this.live(worktree.root).findLast(({ place }) => place.branch === branch);
     if (live) return live;
+    for (const parked of this.live(worktree.root)) await this.settle(parked);
     const row = await this.store.selectFrom("chains").select("id").where("worktree", "=", worktree.root)
       .where("branch", "=", branch).orderBy("opened_at", "desc").executeTakeFirst();
     return row && await this.byId(row.id);
@@ -96,6 +94,9 @@ export class Chains {
       { type: "approved", plan, folder },
     );
     this.loaded.set(chain.id, chain);
+    // What keeps the worktree from being read now, `next` will report.
+    const found = await chain.snapshot().catch(() => undefined);
+    if (found) await chain.append({ type: "found", tree: found.tree, dirtySubmodules: found.status.dirtySubmodules });
     return chain;
   }
 
@@ -128,8 +129,10 @@ export class Chains {
   ): Promise<Standing> {
     await this.settle(chain);
     if (chain.ended) return this.lastSeen(chain);
-    const { tree, bystanders } = now.snapshot ?? await chain.snapshot(), rules = this.rules(chain);
-    const standing = { ...assess(chain, tree, rules, now.retryBefore), bystanders }, { state } = standing;
+    const { tree, bystanders, status: { dirtySubmodules } } = now.snapshot ?? await chain.snapshot(),
+      rules = this.rules(chain);
+    const standing = { ...assess(chain, tree, rules, { retryBefore: now.retryBefore, dirtySubmodules }), bystanders },
+      { state } = standing;
     if (now.conclude === false) return standing;
     if (state !== "open" && (chain.concluded?.tree !== tree || chain.concluded.state !== state)) {
       await chain.append({ type: "concluded", tree, state, rules, bystanders });
@@ -141,7 +144,7 @@ export class Chains {
 
   /** Where a chain stood on the last tree that it saw. This needs no worktree, which may be gone or broken. */
   lastSeen(chain: Chain): Standing {
-    const last = chain.ended?.how === "delivered" ? chain.concluded : undefined;
+    const last = ["delivered", "replaced"].includes(chain.ended?.how ?? "") ? chain.concluded : undefined;
     const tree = last?.tree ?? chain.inspections.at(-1)?.tree ?? chain.opened.base.tree;
     return { ...assess(chain, tree, last?.rules ?? this.rules(chain)), bystanders: last?.bystanders ?? [] };
   }
@@ -155,8 +158,21 @@ export class Chains {
   async settle(chain: Chain): Promise<void> {
     const { concluded } = chain;
     if (!concluded || concluded.state === "unproven" || chain.ended || chain.inTurn) return;
-    if (!await this.isCheckedOut(chain)) return;
-    const commits = await firstParents(chain.place.root, [`--max-count=${RECENT_COMMITS}`]);
-    if (commits.some(({ tree }) => tree === concluded.tree)) await this.end(chain, "delivered");
+    const worktree = findWorktree(chain.place.root), { commit: base } = chain.opened.base;
+    if (worktree?.root !== chain.place.root) return;
+    // It may be on a branch that the person made for it. An old commit with the same content is no delivery.
+    const [[head], since] = await Promise.all([
+      firstParents(worktree.root, ["--max-count=1"]),
+      firstParents(worktree.root, [
+        "--branches",
+        `--max-age=${Math.floor(concluded.at / 1000)}`,
+        ...base ? [`^${base}`] : [],
+      ]),
+    ]);
+    if (chain.ended || ![head, ...since].some((commit) => commit?.tree === concluded.tree)) return;
+    const branch = await currentBranch(worktree),
+      free = !this.live(worktree.root).some(({ place }) => place.branch === branch);
+    if (head?.tree === concluded.tree && free) await this.transfer(chain, { owner: chain.owner, worktree });
+    await this.end(chain, "delivered");
   }
 }

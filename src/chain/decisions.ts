@@ -54,6 +54,7 @@ function waive(assessment: Assessment, { target, repository }: DecisionInput): P
     };
   }
   const obligation = unmetObligation(assessment, target), { id } = obligation;
+  if (id === "change") throw new Refusal("A chain without a change cannot be waived. Abandon it instead.");
   if (id === "test-changes") {
     throw new Refusal("Changes to the tests are not waived but accepted: use the action `accept`.");
   }

@@ -52,7 +52,7 @@ export function describeChain(chain: Chain, { state, obligations, situation, bys
 }
 
 function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
-  if (state === "abandoned" || chain.ended?.how === "delivered") {
+  if (chain.ended && chain.ended.how !== "out-of-rounds") {
     return "This chain is history. `plan` opens a new one.";
   }
   if (chain.ended) {
@@ -60,7 +60,7 @@ function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
     return `The chain has ended: its review rounds are used up, with ${standing} standing. Tell the user that the ` +
       `work is not proven. If they want to go on, ${callDecide("extend")}.`;
   }
-  const leaveOut = bystanders.length > 0 ? " Leave the untracked files above out of any commit." : "";
+  const leaveOut = bystanders.length > 0 ? " So does committing one of the untracked files above." : "";
   return `The chain has ended. Tell the user that the work is ${
     state === "proven" ? "proven" : `${state}, not proven`
   }, ` +

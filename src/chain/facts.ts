@@ -47,10 +47,12 @@ export interface Inspection {
   /** Digest of the pinned commands that it was made for. */
   commands: string;
   fileCount: number;
-  /** The first few changed files that are neither tests nor prose. */
+  /** The first few files changed since approval that are neither tests nor prose. */
   production: string[];
   /** Digest of the chain's tests; empty when it changes none. */
   tests: string;
+  /** The first few changed test files that hold something. */
+  testFiles: string[];
   testChanges: TestChange[];
   sensitive: string[];
 }
@@ -72,6 +74,8 @@ export type Fact =
     /** Untracked files unchanged since before this time are bystanders. */
     sessionStartedAt: number;
   }
+  /** The worktree at first approval, which may hold the person's own unfinished work. */
+  | { type: "found"; tree: string; dirtySubmodules: readonly string[] }
   | { type: "approved"; plan: Plan; folder: string }
   | { type: "transferred"; owner?: Owner; place: Place }
   | { type: "left" }
@@ -84,7 +88,7 @@ export type Fact =
   | { type: "decided"; decision: Decision; reason: string; channel: Channel }
   | { type: "concluded"; tree: string; state: ChainState; rules: Rules; bystanders: string[] }
   | { type: "reopened" }
-  | { type: "ended"; how: "delivered" | "abandoned" | "out-of-rounds" }
+  | { type: "ended"; how: "delivered" | "replaced" | "abandoned" | "out-of-rounds" }
   | ReviewFact;
 
 export type Timed<T> = T & { at: number };

@@ -1,20 +1,14 @@
 import { digest } from "../core/digest.ts";
 import type { ChainState, Rules } from "./facts.ts";
+import { change } from "./obligations/change.ts";
 import { checkedCriteria, confirmedCriteria } from "./obligations/criteria.ts";
-import { met, type Obligation, type Situation, type Step, unmet } from "./obligations/obligation.ts";
+import type { Obligation, Situation, Step } from "./obligations/obligation.ts";
 import { findings, reproductions, review, selfReview } from "./obligations/review.ts";
 import { suite } from "./obligations/suite.ts";
 import { tdd } from "./obligations/tdd.ts";
 import { testChanges, unacceptedTestChanges } from "./obligations/test-changes.ts";
 import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
-
-function change({ record, tree, inspection }: Situation): Obligation[] {
-  const verdict = tree === record.opened.base.tree
-    ? unmet("nothing has changed since the base", { by: "model", text: "Implement the plan, then call `next`." })
-    : met(inspection ? `files changed: ${inspection.fileCount}` : "the tree differs from the base");
-  return [{ id: "change", ...verdict }];
-}
 
 /**
  * The build flow, in stages. The daemon does all that it can for one stage before anyone else is asked to act, and
@@ -53,10 +47,15 @@ function withWaiver(obligation: Obligation, situation: Situation): Obligation {
 }
 
 /** A chain's state is never stored: it is this function of its facts and a tree. */
-export function assess(record: ChainRecord, tree: string, rules: Rules, retryBefore = 0): Assessment {
+export function assess(
+  record: ChainRecord,
+  tree: string,
+  rules: Rules,
+  { retryBefore = 0, dirtySubmodules = [] }: Partial<Pick<Situation, "retryBefore" | "dirtySubmodules">> = {},
+): Assessment {
   const commands = commandsDigest(record);
   const inspection = record.inspections.findLast((made) => made.tree === tree && made.commands === commands);
-  const situation: Situation = { record, tree, rules, inspection, retryBefore };
+  const situation: Situation = { record, tree, rules, inspection, retryBefore, dirtySubmodules };
   const stages = BUILD_FLOW.map((stage) =>
     stage.flatMap((obligationsOf) => obligationsOf(situation)).map((obligation) => withWaiver(obligation, situation))
   );

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { digest } from "../core/digest.ts";
 import { readBlobs } from "../git/blobs.ts";
 import { type ChangedFile, changedFiles } from "../git/diff.ts";
-import { redact } from "../secrets/redact.ts";
+import { hasObject } from "../git/history.ts";
 import type { Inspection } from "./facts.ts";
 import { commandsDigest } from "./flow.ts";
 import { findTestChanges } from "./integrity/test-changes.ts";
@@ -10,8 +10,12 @@ import { changesOnlyInlineTests, isTestPath, overlayInlineTests } from "./integr
 import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
 import { sensitiveAmong } from "./review/panel.ts";
+import { loosenedRules } from "./rule-changes.ts";
 
 const LISTED = 50;
+
+/** Git's ids for a file with nothing in it, by SHA-1 and SHA-256. */
+const EMPTY_BLOB = /^(e69de29bb2d1|473a0f4c3be8)/;
 
 const NOT_CODE = /\.(md|mdx|rst|adoc)$|(^|\/)\.gitignore$/i;
 const CHECK_SCRIPT = /(^|\/)(checks?|acceptance)\/|(^|\/)(check|verify|assert|smoke)[^/]*$|[-_.]checks?\.\w+$/i;
@@ -61,14 +65,22 @@ export async function inspect(
     changedFiles(root, baseTree, tree),
     findTestChanges({ root, folder: record.folder, baseTree, tree, commands: commandsOf(record.plan) }),
   ]);
-  const { tests, production } = await divideChange(record, files);
+  const { tests, production } = await divideChange(record, files), found = record.found?.tree ?? baseTree;
+  // What was uncommitted at approval matters only to strict TDD, which must not blame the model for it.
+  const own = production.length > 0 && found !== baseTree && await hasObject(root, found)
+    ? new Set((await changedFiles(root, found, tree)).map(({ path }) => path))
+    : undefined;
+  const testFiles = files.filter(({ path, status, id }) =>
+    tests.has(path) && status !== "deleted" && !EMPTY_BLOB.test(id)
+  );
   return {
     tree,
     commands: commandsDigest(record),
     fileCount: files.length,
-    production: production.slice(0, LISTED),
+    production: production.filter((path) => own?.has(path) ?? true).slice(0, LISTED),
+    testFiles: testFiles.map(({ path }) => path).slice(0, LISTED),
     tests: tests.size > 0 ? digest(JSON.stringify([...tests])).slice(0, 16) : "",
-    testChanges: changes.map((change) => ({ ...change, detail: redact(change.detail) })),
+    testChanges: [...changes, ...(await loosenedRules(root, files))],
     sensitive: sensitiveAmong(files.map(({ path }) => path), sensitiveGlobs).slice(0, LISTED),
   };
 }

@@ -5,10 +5,13 @@ import { Review } from "./review/review.ts";
 /** All that is known about a chain, folded from its facts. Nothing here is stored. */
 export class ChainRecord {
   opened!: FactOf<"opened">;
+  found?: FactOf<"found">;
   plan!: Plan;
   /** Where the commands run, relative to the worktree. */
   folder = "";
   place!: Place;
+  /** Every branch that it has been on. */
+  readonly branches: Set<string> = new Set();
   owner?: Owner;
   /** The owning session has ended. */
   ownerLeft = false;
@@ -18,7 +21,7 @@ export class ChainRecord {
   readonly decisions: FactOf<"decided">[] = [];
   /** Self-review notes by tree. */
   readonly notes: Map<string, string> = new Map();
-  /** Paths that the session's file tools wrote. */
+  /** Paths that the session wrote, which no run can claim as its output. */
   readonly written: Set<string> = new Set();
   /** Untracked files that a run made, and when runs last ended. */
   readonly outputs: Set<string> = new Set();
@@ -36,11 +39,15 @@ export class ChainRecord {
         this.opened = fact;
         this.place = fact.place;
         break;
+      case "found":
+        this.found = fact;
+        break;
       case "approved":
         Object.assign(this, { plan: fact.plan, folder: fact.folder, paused: false, concluded: undefined });
         break;
       case "transferred":
         Object.assign(this, { owner: fact.owner, place: fact.place, ownerLeft: false });
+        this.branches.add(fact.place.branch);
         break;
       case "left":
         this.ownerLeft = true;

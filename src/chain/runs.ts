@@ -5,7 +5,7 @@ import { changedFiles } from "../git/diff.ts";
 import { readStatus } from "../git/snapshot.ts";
 import { runCommand, type RunRequest } from "../runner/run.ts";
 import type { ScratchCheckouts } from "../runner/scratch.ts";
-import { outputsOf } from "./bystanders.ts";
+import { sortOutputs } from "./bystanders.ts";
 import type { Chain, Snapshot } from "./chain.ts";
 import type { Run } from "./facts.ts";
 import { divideChange } from "./inspect.ts";
@@ -35,14 +35,18 @@ export async function runInWorktree(
   before: Snapshot,
   setting: RunSetting,
 ): Promise<Snapshot> {
-  const { root } = chain.place, { folder } = chain, runs: Pick<Run, "command" | "result">[] = [];
+  const { root } = chain.place, { folder, shellCalls } = chain, runs: Pick<Run, "command" | "result">[] = [];
   for (const command of commands) {
     const result = await runCommand({ ...requestFor(command, "", setting), root, cwd: join(root, folder) });
     if (result.ending === "cancelled") break;
     runs.push({ command, result });
   }
   const status = await readStatus(chain.worktree);
-  await chain.append({ type: "outputs", paths: outputsOf(chain, before.status.untracked, status.untracked) });
+  const sorted = sortOutputs(chain, before.status.untracked, status.untracked, chain.shellCalls !== shellCalls);
+  await chain.append(...sorted.edited.map((path) => ({ type: "written" as const, path })), {
+    type: "outputs",
+    paths: sorted.made,
+  });
   const after = await chain.snapshot(status),
     outputs = new Set(after.bystanders.filter((path) => chain.outputs.has(path)));
   // A file that turns out to be a run's output leaves the tree; that is no edit.

@@ -8,7 +8,7 @@ export interface Commit {
   seconds: number;
 }
 
-/** The first-parent history of HEAD, newest first. `limits` are further arguments of `git rev-list`. */
+/** First-parent history, newest first. `limits` are arguments of `git rev-list` besides HEAD. */
 export async function firstParents(root: string, limits: string[]): Promise<Commit[]> {
   const options = ["--first-parent", "--ignore-missing", "--no-commit-header", "--format=%H %T %ct %P"];
   const lines = (await git(root, ["rev-list", ...options, "HEAD", ...limits, "--"])).split("\n").filter(Boolean);

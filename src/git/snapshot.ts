@@ -21,6 +21,8 @@ export interface Status {
   readonly untracked: readonly UntrackedFile[];
   readonly modified: readonly string[];
   readonly deleted: readonly string[];
+  /** Their uncommitted edits are in no tree of this repository. */
+  readonly dirtySubmodules: readonly string[];
   readonly stats: ReadonlyMap<string, Stats>;
   readonly index: Stats | undefined;
 }
@@ -30,7 +32,7 @@ const changedAt = ({ ctimeMs, mtimeMs, birthtimeMs }: Stats): number => Math.max
 
 export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
   const index = lstatSync(`${gitDir}/index`, { throwIfNoEntry: false });
-  const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"];
+  const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=untracked"];
   const untracked: UntrackedFile[] = [], modified: string[] = [], deleted: string[] = [];
   const stats = new Map<string, Stats>();
   for (const entry of await gitFields(root, ["status", ...options])) {
@@ -42,7 +44,13 @@ export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
     if (code !== "??") (stat ? modified : deleted).push(path);
     else if (stat) untracked.push({ path, changedAt: changedAt(stat) });
   }
-  return { untracked, modified, deleted, stats, index };
+  const dirtySubmodules: string[] = [];
+  for (const path of modified.filter((path) => stats.get(path)!.isDirectory())) {
+    if (await git(`${root}/${path}`, ["status", "--porcelain", "--untracked-files=no", "."])) {
+      dirtySubmodules.push(path);
+    }
+  }
+  return { untracked, modified, deleted, dirtySubmodules, stats, index };
 }
 
 /** Turns statuses into tree ids without touching the user's index, and remembers the last. */

@@ -150,3 +150,32 @@ Deno.test("a monorepo subfolder, a second worktree and a nested one each have th
   assert.match(await inner.next(), /grep -q four.*exit code 1/);
   assert.equal((await outer.status()).state, "proven");
 });
+
+Deno.test("a run's output that someone edits is part of the change from then on", async () => {
+  await using chain = await withSuite("test -e made.js || echo generated > made.js");
+  await chain.finish();
+  await pause(30);
+  chain.box.write({ "made.js": "by hand\n" });
+  await chain.next();
+  assert.match((await chain.review())[0].brief, /\+by hand/);
+});
+
+Deno.test("a file that the session's shell makes during a run is not taken for output", async () => {
+  await using chain = await withSuite("touch ~/started; until test -e extra.js; do sleep 0.02; done");
+  const running = chain.next();
+  while (!existsSync(join(chain.box.home, "started"))) await pause(20);
+  await chain.box.before("Bash", { command: "node generate.js" });
+  chain.box.write({ "extra.js": "new code\n" });
+  assert.match(await running, /extra\.js changed during the run/);
+});
+
+Deno.test("an uncommitted edit inside a submodule reopens the chain", async () => {
+  await using box = await sandbox(QUICK);
+  box.git("clone", "-q", ".", "../library");
+  box.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", join(box.home, "library"), "lib");
+  box.commit();
+  await using me = await session(box);
+  await me.plan(QUICK.plan);
+  box.write({ "lib/app.txt": "edited\n", ...QUICK.work });
+  assert.match(await me.next(), /submodule lib has uncommitted edits/);
+});

@@ -157,3 +157,40 @@ Deno.test("with no chain, nothing is said and nothing is left in the repository"
   assert.deepEqual(replies.map(({ stdout }) => stdout), ["", "", "", ""]);
   assert.equal(box.git("status", "--porcelain", "--ignored"), "");
 });
+
+Deno.test("a chain is delivered when the person commits it on a new branch, but not by an old commit", async () => {
+  await using chain = await openChain();
+  await chain.finish();
+  await chain.stop();
+  chain.box.git("switch", "-qc", "feature");
+  chain.box.commit();
+  assert.equal((await chain.status()).delivered, true);
+
+  await chain.prompt();
+  await chain.plan({ ...QUICK.plan, criteria: [{ text: "Four is gone", check: "! grep -q four app.txt" }] });
+  chain.box.write(QUICK.files);
+  await chain.finish();
+  await chain.stop();
+  assert.equal((await chain.status()).delivered, false);
+});
+
+Deno.test("a chain comes back with a session that looked at another branch", async () => {
+  await using chain = await openChain();
+  for (const args of [["-c", "theirs"], ["main"]]) {
+    chain.box.git("switch", "-q", ...args);
+    if (args[1]) chain.box.git("commit", "-q", "--allow-empty", "-m", "Ahead");
+    await chain.hook("PostToolUse", { tool_name: "Bash", tool_input: { command: "git switch" } });
+  }
+  assert.match(await chain.finish(), /on main is proven/);
+});
+
+Deno.test("another session's unrelated plan replaces a chain that was left behind, with a fresh base", async () => {
+  await using chain = await openChain();
+  await chain.hook("SessionEnd");
+  chain.box.commit();
+  await using later = await session(chain.box, { session_id: "later" });
+  assert.match((await later.plan(QUICK.plan, { approve: false })).reason, /^Amend/);
+  const { reason } = await later.plan({ title: "Other", criteria: [{ text: "Five", check: "grep five app.txt" }] });
+  assert.match(reason, /Abandons the unfinished "Add four"/);
+  assert.equal((await later.status()).base, chain.box.git("rev-parse", "HEAD"));
+});

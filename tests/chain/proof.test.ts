@@ -124,3 +124,25 @@ Deno.test("strict TDD catches shell edits by the tree, and a person can switch i
   assert.equal((await chain.decide("tdd-off")).verdict, "ask");
   assert.match(await chain.next(), /Spawn/);
 });
+
+Deno.test("strict TDD is not met by an empty test file, and blames neither prose nor the person's own edits", async () => {
+  await using chain = await openChain({
+    ...NODE,
+    work: { "test/notes.txt": "", "test/other.js": "// Later\n" },
+    config: { strictTdd: true },
+  });
+  assert.match(await chain.next(), /write a failing test/);
+  await chain.decide("abandon");
+  rmSync(join(chain.box.project, "test/notes.txt"));
+  rmSync(join(chain.box.project, "test/other.js"));
+  chain.box.write(CODE);
+  await chain.plan({ ...PLAN, criteria: [{ text: "Documented", check: "grep -q Usage README.md" }] });
+  chain.box.write({ "README.md": "Usage\n" });
+  assert.match(await chain.finish(), /is proven/);
+});
+
+Deno.test("a change that loosens the project's own rules waits for a person", async () => {
+  const files = { ...QUICK.files, ".assay/config.json": { review: { panel: "full" } } };
+  await using chain = await openChain({ ...QUICK, files, work: { ...QUICK.work, ".assay/config.json": {} } });
+  assert.match(await chain.next(), /review\.panel is loosened/);
+});

@@ -71,6 +71,7 @@ function play(luck) {
         fileCount: 1,
         production: [],
         tests: "",
+        testFiles: [],
         testChanges: [],
         sensitive: [],
       };

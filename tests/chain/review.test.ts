@@ -266,3 +266,21 @@ Deno.test("a reproduction runs only once approved, and must go from red to green
   await vacuous.decide("approve", "F1");
   assert.match(await vacuous.next(), /does not fail on the tree in which F1 was found/);
 });
+
+Deno.test("a finding stands again when its fix is taken back", async () => {
+  await using chain = await withCritical();
+  chain.box.write({ "app.txt": "one\nfour, fixed\n" });
+  await chain.next();
+  await chain.review(ruling("fixed"));
+  chain.box.write(QUICK.work);
+  await chain.next();
+  await chain.review();
+  assert.match(await chain.next({ note: "Fine" }), /F1 \(critical\)/);
+});
+
+Deno.test("a reproduction that a guard would stop is dropped, and its reviewer is told", async () => {
+  await using chain = await inReview();
+  const [general] = await chain.review(from("general", finding({ reproduction: "git commit --no-verify -m x" })));
+  assert.match(general.told, /filed without its reproduction/);
+  assert.match(await chain.next(), /critical finding blocks/);
+});

@@ -8,6 +8,7 @@ export interface Situation {
   readonly rules: Rules;
   /** Absent until the daemon has read this tree's difference from the base. */
   readonly inspection: Inspection | undefined;
+  readonly dirtySubmodules: readonly string[];
   /** Failures from before this time get another try. `next` sets it; looking at a chain does not. */
   readonly retryBefore: number;
 }

@@ -65,7 +65,7 @@ function reproduced(situation: Situation, id: string, finding: Finding, command:
   const { record } = situation;
   if (![...commandsOf(record.plan), ...record.decided("approve").map(({ command }) => command)].includes(command)) {
     const text = `${describeFinding(finding)}\nThis reproduction must go from red to green, and runs only once the ` +
-      `user has approved it: ${callDecide("approve", finding.id)}.`;
+      `user has approved it: ${callDecide("approve", finding.id)}. If they decline, they can waive ${id}.`;
     return unmet(`${quoted(command)} needs a person's approval`, { by: "person", text });
   }
   const now = passesNow(situation, command);

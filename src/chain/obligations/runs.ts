@@ -79,8 +79,11 @@ export function scratchRun({ record, inspection, retryBefore }: Situation, task:
 
 export function baseCannotRun(id: string, why: string, log?: string): Verdict {
   const detail = `the base cannot be run: ${why}`;
-  const text = `Assay cannot show that the check fails without your change, because ${detail}. Only the user can ` +
-    `waive that: ${callDecide("waive", id)}. Add "repository":true if it will never run in this repository.`;
+  const text =
+    `Assay cannot show that the check fails without your change, because ${detail}. If it needs a file that git ignores or that predates the session, ` +
+    `\`git add -f\` that file and call \`next\`. Otherwise only the user can waive it: ${
+      callDecide("waive", id)
+    }. Add "repository":true if it will never run in this repository.`;
   return { ...unmet(detail, { by: "person", text, log }), needsBase: true };
 }
 
@@ -95,7 +98,7 @@ export function failsOn(situation: Situation, id: string, command: string, tree:
   if (run.unavailable) return baseCannotRun(id, run.unavailable);
   if (passed(run)) return ifPasses;
   if (situation.record.runsOf(command, "control").some(passed)) {
-    return met(`${quoted(command)} fails without the change: ${faultOf(run.result!)}`);
+    return met(`${quoted(command)} fails without the change (${faultOf(run.result!)})`);
   }
   const control = situation.record.runsOf(command, "control", situation.tree).at(-1);
   if (!control || control.at < situation.retryBefore) {

@@ -1,16 +1,27 @@
+import { basename } from "node:path";
 import { someOf } from "../../core/text.ts";
 import type { Rules } from "../facts.ts";
+import { isTestPath } from "../integrity/test-paths.ts";
 import type { ChainRecord } from "../record.ts";
 import { awaiting, callDecide, met, type Obligation, type Situation, unmet, type Verdict } from "./obligation.ts";
 import { latestRun, passesNow, quoted } from "./runs.ts";
 import { suite } from "./suite.ts";
 
-/** A person's switch wins over the plan and config. */
+/** A person's switch wins over the plan and config. A plan that only keeps behaviour has nothing that could fail first. */
 export function isStrict(record: ChainRecord, rules: Rules): boolean {
-  return record.decided("tdd").at(-1)?.strict ?? (rules.strictTdd || !!record.plan.strictTdd);
+  const wanted = rules.strictTdd || !!record.plan.strictTdd;
+  return record.decided("tdd").at(-1)?.strict ??
+    (wanted && record.plan.criteria.some(({ keepsBehaviour }) => !keepsBehaviour));
 }
 
 export const WRITE_A_TEST = "Strict TDD: write a failing test first and call `next`, so that Assay sees it fail.";
+
+/** Without counts, tells a failing test from a command that fails because its test is not written yet. */
+function reachedNewTest(command: string, exitCode: number | null | undefined, testFiles: readonly string[]): boolean {
+  if (!exitCode || exitCode === 126 || exitCode === 127) return false;
+  const named = (command.match(/[\w./-]+\.\w+/g) ?? []).filter(isTestPath).map((path) => basename(path));
+  return testFiles.some((path) => named.length === 0 || named.includes(basename(path)));
+}
 
 function verdict(situation: Situation): Verdict {
   const { record, inspection } = situation;
@@ -18,7 +29,7 @@ function verdict(situation: Situation): Verdict {
   if (!inspection) return awaiting({ kind: "inspect" });
   if (inspection.production.length > 0) {
     const detail = `${someOf(inspection.production)} changed before a test had failed`;
-    const text = `Strict TDD: ${detail}. Take those edits back, keep the tests and call \`next\`. ` +
+    const text = `Strict TDD: ${detail}. Set those edits aside, keep the tests and call \`next\`. ` +
       `Otherwise only the user can excuse it: ${callDecide("waive", "tdd")}.`;
     return unmet(detail, { by: "model", text });
   }
@@ -32,11 +43,15 @@ function verdict(situation: Situation): Verdict {
   for (const { command, verdict } of attempts) {
     if (verdict.step?.by === "daemon") return awaiting(verdict.step.task, "no test has been seen to fail");
     const { result, disturbed } = latestRun(situation, command)!;
-    // A check also fails when its test file does not exist yet.
-    const testFailed = result?.tests?.failed || inspection.tests && result?.exitCode;
+    const testFailed = result?.tests?.failed || reachedNewTest(command, result?.exitCode, inspection.testFiles);
     if (verdict.step?.by === "model" && !disturbed && testFailed) return awaiting({ kind: "record-red", command });
   }
-  return unmet("no test has been seen to fail", { by: "model", text: WRITE_A_TEST });
+  const changed = situation.tree !== (record.found ?? record.opened.base).tree;
+  if (changed && attempts.every(({ verdict }) => verdict.status === "met") && !inspection.tests) {
+    return met("no production code changed");
+  }
+  const text = `${WRITE_A_TEST} If no test can fail here, ${callDecide("tdd-off")}.`;
+  return unmet("no test has been seen to fail", { by: "model", text });
 }
 
 export function tdd(situation: Situation): Obligation[] {

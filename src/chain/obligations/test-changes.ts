@@ -31,7 +31,8 @@ export function unacceptedTestChanges(situation: Situation): TestChange[] {
   return testChangesOf(situation).filter(({ id }) => !accepted.has(id) && !(Number(id.split("fewer ")[1]) <= allowed));
 }
 
-export const describeTestChange = ({ path, kind, detail }: TestChange): string => `${path} (${kind}): ${detail}`;
+export const describeTestChange = ({ path, kind, detail }: TestChange): string =>
+  `${path}${detail.startsWith(kind) ? "" : ` (${kind})`}: ${detail}`;
 
 function verdict(situation: Situation): Verdict {
   if (!situation.inspection) return awaiting({ kind: "inspect" });
@@ -45,7 +46,7 @@ function verdict(situation: Situation): Verdict {
   return unmet(`the tests were weakened: ${someOf(lines, 3)}`, {
     by: "person",
     text: `Your change weakens the tests that are meant to judge it:\n${bullets(lines)}\n` +
-      "Restore them and call `next`. If the plan really needs this, " +
+      "Restore them and call `next`. If the plan really needs this, or it came with a pull or merge,  " +
       `${callDecide("accept")}: the user has to accept the list.${withheld}`,
   });
 }

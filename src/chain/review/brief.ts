@@ -55,6 +55,7 @@ export function writeBrief({ seat, round, assessment, parts, paths, bystanders, 
   const persona = team.personas.find(({ name }) => seat.role === `persona:${name}`);
   const toRule = seat.rulesOn.map((id) => review.finding(id)!).filter(({ fate }) => fate === "standing");
   const others = review.findings.filter((finding) => finding.fate === "standing" && !toRule.includes(finding));
+  const fixed = review.findings.filter(({ fate, severity }) => fate === "fixed" && severity === "critical");
   const evidence = assessment.obligations.filter(({ id }) => /^(suite|criterion|reproduction|tdd)/.test(id));
   const since = round.from === opened.base.tree ? "the base" : "the last review";
   const sections: [string, string | false | undefined][] = [
@@ -83,6 +84,7 @@ export function writeBrief({ seat, round, assessment, parts, paths, bystanders, 
       toRule.length > 0 &&
       [...toRule.map(withDispute), "", HOW_TO_RULE, ...seat.role === "judge" ? [HOW_TO_HEAR] : []].join("\n"),
     ],
+    ["Fixed earlier: report any that this diff brings back", bullets(fixed.map(describeFinding), 10)],
     ["What other reviewers found", seat.role === "judge" && (bullets(others.map(describeFinding), 40) || "Nothing.")],
     [
       `Files changed since ${since}`,

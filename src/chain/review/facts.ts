@@ -53,4 +53,6 @@ export type ReviewFact =
   | { type: "bound"; spawn: string; agent: string }
   | { type: "reported"; agent: string; findings: GradedFinding[]; rulings: Ruling[] }
   | { type: "finished"; spawn: string }
+  /** The fix of a finding has been taken back. */
+  | { type: "relapsed"; finding: string }
   | { type: "disputed"; finding: string; argument: string };

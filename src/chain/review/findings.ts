@@ -12,6 +12,8 @@ export interface Finding extends GradedFinding {
   fate: "standing" | "fixed" | "dismissed" | "waived" | "unsupported";
   /** The latest reviewer's reason for that fate. */
   ruling?: string;
+  /** The tree in which a reviewer saw the fix. */
+  fixedIn?: string;
   dispute?: { argument: string; heard: boolean };
 }
 

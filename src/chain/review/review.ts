@@ -48,6 +48,9 @@ export class Review {
       case "finished":
         this.finish(spawn!);
         break;
+      case "relapsed":
+        Object.assign(this.finding(fact.finding)!, { fate: "standing", ruling: "its fix was taken back" });
+        break;
       case "disputed":
         this.finding(fact.finding)!.dispute = { argument: fact.argument, heard: false };
     }
@@ -109,7 +112,9 @@ export class Review {
     if (finding.fate !== "standing") return;
     const hearsDispute = seat.role === "judge" && finding.dispute !== undefined;
     if (hearsDispute) finding.dispute!.heard = true;
-    if (ruling?.verdict === "fixed" && round.tree !== finding.tree) finding.fate = "fixed";
+    if (ruling?.verdict === "fixed" && round.tree !== finding.tree) {
+      Object.assign(finding, { fate: "fixed", fixedIn: round.tree });
+    }
     if (ruling?.verdict === "wrong" && hearsDispute) finding.fate = "dismissed";
     finding.ruling = ruling ? ruling.reason ?? ruling.verdict : `${seat.name} gave no verdict, so it stands`;
   }

@@ -10,7 +10,7 @@ import { requirementsOf } from "../plan.ts";
 import { writeBrief } from "./brief.ts";
 import { type DiffParts, splitDiff } from "./diff-parts.ts";
 import type { GradedFinding, Ruling, Seat } from "./facts.ts";
-import { blocks } from "./findings.ts";
+import { blocks, type Finding } from "./findings.ts";
 import { gradeFindings } from "./grading.ts";
 import { chooseSeats, sensitiveAmong } from "./panel.ts";
 import type { Spawn } from "./review.ts";
@@ -32,6 +32,13 @@ async function material(
   return { ...splitDiff(patch), paths: files.map(({ path }) => path), team };
 }
 
+/** Whether every file that the fix touched is again as it was when the finding was made. */
+async function hasRelapsed(root: string, { fate, tree: faulty, fixedIn }: Finding, tree: string): Promise<boolean> {
+  if (fate !== "fixed" || !await hasObject(root, faulty) || !await hasObject(root, fixedIn!)) return false;
+  const differing = new Set((await changedFiles(root, faulty, tree)).map(({ path }) => path));
+  return !(await changedFiles(root, faulty, fixedIn!)).some(({ path }) => differing.has(path));
+}
+
 /** Opens a round on all that no reviewer has seen. Returns what is wrong with the team's files. */
 export async function openRound(chain: Chain, tree: string, config: Config): Promise<string[]> {
   const { review } = chain, requirements = requirementsOf(chain.plan);
@@ -46,6 +53,12 @@ export async function openRound(chain: Chain, tree: string, config: Config): Pro
         'split the work. Otherwise the user can waive the review: `decide` with {"action":"waive","target":"review"}.',
     );
   }
+  const counted = review.findings.some(blocks);
+  for (const finding of review.findings) {
+    if (await hasRelapsed(chain.place.root, finding, tree)) {
+      await chain.append({ type: "relapsed", finding: finding.id });
+    }
+  }
   const seats = chooseSeats({
     first,
     tree,
@@ -59,7 +72,7 @@ export async function openRound(chain: Chain, tree: string, config: Config): Pro
   });
   await chain.append({
     type: "round",
-    round: { from, tree, requirements, seats, counted: review.findings.some(blocks) },
+    round: { from, tree, requirements, seats, counted },
   });
   return team.problems;
 }
@@ -105,7 +118,6 @@ export async function fileReport(
     path: redact(finding.path),
     quote: redact(finding.quote),
     claim: redact(finding.claim),
-    reproduction: finding.reproduction && redact(finding.reproduction) || undefined,
   }));
   await chain.append({
     type: "reported",

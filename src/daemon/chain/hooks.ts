@@ -35,6 +35,7 @@ export class ChainHooks {
   async on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
     const { payload } = event, name = payload.hook_event_name;
     const owned = this.services.chains.ofSession(payload.session_id);
+    if (payload.tool_name === "Bash") { for (const chain of owned) chain.shellCalls++; }
     if (name === "PreToolUse") return await this.beforeTool(event, worktree, owned) ?? undefined;
     // No other event may fail for the chain's sake: a prompt has to go through.
     const noted = (error: unknown) => void log(this.services.home, error);

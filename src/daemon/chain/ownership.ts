@@ -5,7 +5,7 @@ import type { Reply } from "../../claude/reply.ts";
 import { isRunning } from "../../core/process.ts";
 import { oneLine } from "../../core/text.ts";
 import { containsBranch } from "../../git/history.ts";
-import type { Worktree } from "../../git/worktree.ts";
+import { currentBranch, type Worktree } from "../../git/worktree.ts";
 import type { Services } from "../services.ts";
 
 export function hasLiveOwner({ owner, ownerLeft }: Chain): boolean {
@@ -56,12 +56,14 @@ export class Ownership {
     }
   }
 
-  /** When the owner itself branches off with the work, the chain goes along. A person's switch leaves it behind. */
+  /** When the owner itself branches off with the work, or comes back, the chain goes along.
+   * A person's switch leaves it behind. */
   async followBranch(chain: Chain): Promise<void> {
     const { chains } = this.services, { root, branch } = chain.place;
     if (await chains.isCheckedOut(chain)) return;
     const there = await chains.current(chain.worktree);
-    if (there && !there.ended || !await containsBranch(root, branch)) return;
+    if (chain.ended || there && !there.ended) return;
+    if (!chain.branches.has(await currentBranch(chain.worktree)) && !await containsBranch(root, branch)) return;
     await chains.transfer(chain, { owner: chain.owner, worktree: chain.worktree });
   }
 

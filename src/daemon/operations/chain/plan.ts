@@ -5,9 +5,11 @@ import { isStrict, WRITE_A_TEST } from "../../../chain/obligations/tdd.ts";
 import { approvalText, commandsOf, type Plan, planSchema, showCommand } from "../../../chain/plan.ts";
 import { blocks } from "../../../chain/review/findings.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { count } from "../../../core/text.ts";
+import { count, oneLine } from "../../../core/text.ts";
+import { hasObject } from "../../../git/history.ts";
 import type { Worktree } from "../../../git/worktree.ts";
 import { redact } from "../../../secrets/redact.ts";
+import { hasLiveOwner } from "../../chain/ownership.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
 import { worktreeOf } from "./find.ts";
 
@@ -22,13 +24,32 @@ export async function screenCommand(command: string, context: CallContext): Prom
 
 function redacted(plan: Plan): Plan {
   const criteria = plan.criteria.map((criterion) => ({ ...criterion, text: redact(criterion.text) }));
-  return { ...plan, title: redact(plan.title), criteria };
+  const delivery = plan.delivery && { remote: redact(plan.delivery.remote), branch: redact(plan.delivery.branch) };
+  return { ...plan, title: redact(plan.title), criteria, delivery };
 }
 
-async function target(context: CallContext): Promise<{ worktree: Worktree; folder: string; latest?: Chain }> {
+/** Whether a live chain is about other work than `plan`, so that its old base would drag that work into the review. */
+async function isLeftOver(chain: Chain, { title, criteria }: Plan, session: string): Promise<boolean> {
+  if (!await hasObject(chain.place.root, chain.opened.base.tree)) return true;
+  if (chain.owner?.session === session || hasLiveOwner(chain)) return false;
+  const known = new Set([chain.plan.title, ...chain.plan.criteria.map(({ text }) => text)]);
+  return chain.concluded !== undefined || ![title, ...criteria.map(({ text }) => text)].some((text) => known.has(text));
+}
+
+interface Target {
+  worktree: Worktree;
+  folder: string;
+  /** The live chain that the plan amends, or the chain that it comes after. */
+  amended?: Chain;
+  previous?: Chain;
+}
+
+async function target(plan: Plan, context: CallContext): Promise<Target> {
   const worktree = worktreeOf(context), latest = await context.services.chains.current(worktree);
   if (latest) await context.services.chains.settle(latest);
-  return { worktree, folder: relative(worktree.root, realpathSync.native(context.cwd)), latest };
+  const amends = latest && !latest.ended && !await isLeftOver(latest, plan, context.caller!.sessionId);
+  const folder = relative(worktree.root, realpathSync.native(context.cwd));
+  return { worktree, folder, [amends ? "amended" : "previous"]: latest };
 }
 
 export const plan: Operation<Plan> = operation({
@@ -40,37 +61,38 @@ export const plan: Operation<Plan> = operation({
   inputTellsAll: true,
 
   async question(input, context) {
-    const { services, caller } = context, { worktree, folder, latest } = await target(context);
+    const { services, caller } = context, { worktree, folder, amended, previous } = await target(input, context);
     for (const command of commandsOf(input)) await screenCommand(command, context);
-    const amends = latest !== undefined && !latest.ended, { config } = services.configs.for(worktree.root);
-    const standing = latest?.ended && latest.review.findings.filter(blocks).length;
+    const { config } = services.configs.for(worktree.root), standing = previous?.review.findings.filter(blocks).length;
     const advisory = (["suite", "criteria"] as const).filter((part) => config[`modes.${part}`] === "advisory");
     const notes = [
-      amends && !services.chainHooks.ownership.mayAdopt(latest, caller!.sessionId) &&
-      "This takes the chain from another session.",
-      standing && `The last chain here ended with ${count(standing, "critical finding")} standing.`,
+      amended && !services.chainHooks.ownership.mayAdopt(amended, caller!.sessionId) &&
+      "Takes the chain from another session.",
+      previous && !previous.ended && !previous.concluded &&
+      `Abandons the unfinished "${oneLine(previous.plan.title, 40)}".`,
+      standing && `The last chain left ${count(standing, "critical finding")} standing.`,
       advisory.length > 0 && `Only advisory: ${advisory.join(", ")}.`,
     ].filter((note) => typeof note === "string");
-    return approvalText(redacted(input), { amends, folder, notes });
+    return approvalText(redacted(input), { amends: amended !== undefined, folder, notes });
   },
 
   async run(input, context) {
-    const { services } = context, { chains, chainHooks } = services, session = context.caller!.sessionId;
-    const { worktree, folder, latest } = await target(context), approved = redacted(input);
-    const arrival = await services.arrivals.of(session, worktree), amends = latest !== undefined && !latest.ended;
-    const chain = amends
-      ? latest
-      : await chains.open(worktree, arrival, { session, pid: arrival.pid }, approved, folder);
-    if (amends) await chain.append({ type: "approved", plan: approved, folder });
+    const { services, channel } = context, { chains, chainHooks } = services, session = context.caller!.sessionId;
+    const { worktree, folder, amended, previous } = await target(input, context), approved = redacted(input);
+    const arrival = await services.arrivals.of(session, worktree);
+    if (previous && !previous.ended) {
+      const entry = { action: "abandon", subject: previous.plan.title, reason: "a new plan replaced it", channel };
+      if (!previous.concluded) await services.ledger.record({ ...previous.ledgerKeys, ...entry });
+      await chains.end(previous, previous.concluded ? "replaced" : "abandoned");
+    }
+    const chain = amended ?? await chains.open(worktree, arrival, { session, pid: arrival.pid }, approved, folder);
+    await amended?.append({ type: "approved", plan: approved, folder });
     await chainHooks.ownership.adopt(chain, session);
     chainHooks.turns.engage(chain);
     services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
-    const step = isStrict(chain, chains.rules(chain)) && !chain.red
-      ? WRITE_A_TEST
-      : "Implement it, tests included, then call `next`.";
-    return {
-      data: { chain: chain.id },
-      text: `The user approved the plan: chain ${chain.id} is ${amends ? "amended" : "open"}. ${step}`,
-    };
+    const testFirst = isStrict(chain, chains.rules(chain)) && !chain.red;
+    const step = testFirst ? WRITE_A_TEST : "Implement it, tests included, then call `next`.";
+    const text = `The user approved the plan: chain ${chain.id} is ${amended ? "amended" : "open"}. ${step}`;
+    return { data: { chain: chain.id }, text };
   },
 });

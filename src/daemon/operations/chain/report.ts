@@ -1,10 +1,12 @@
+import { join } from "node:path";
 import * as z from "zod";
 import { commandSchema } from "../../../chain/plan.ts";
 import { blocks, placeOf } from "../../../chain/review/findings.ts";
 import { fileReport } from "../../../chain/review/rounds.ts";
-import { Refusal } from "../../../core/errors.ts";
+import { messageOf, Refusal } from "../../../core/errors.ts";
 import { count } from "../../../core/text.ts";
 import { type Operation, operation } from "../../operation.ts";
+import { screenCommand } from "./plan.ts";
 
 const input = z.object({
   findings: z.array(z.object({
@@ -35,6 +37,16 @@ export const report: Operation<z.infer<typeof input>> = operation({
     if (!chain || !spawn || !chain.review.mayReport(spawn)) {
       throw new Refusal("You hold no open review seat, so nothing was filed. End your turn.");
     }
+    const refusals: string[] = [];
+    for (const [index, finding] of findings.entries()) {
+      if (!finding.reproduction) continue;
+      await screenCommand(finding.reproduction, { services, cwd: join(chain.place.root, chain.folder) }).catch(
+        (error) => {
+          delete finding.reproduction;
+          refusals.push(`Finding ${index + 1} is filed without its reproduction: ${messageOf(error)}`);
+        },
+      );
+    }
     const graded = await fileReport(chain, spawn, findings, verdicts);
     const doubts = graded.flatMap((finding, index) =>
       finding.grade === "unsupported"
@@ -52,6 +64,7 @@ export const report: Operation<z.infer<typeof input>> = operation({
     const text = [
       `Filed ${count(graded.length, "finding")} for the seat ${spawn.seat.name}.`,
       ...doubts,
+      ...refusals,
       ...unruled.length > 0 ? [`You gave no verdict on ${unruled.join(", ")}. Without one, a finding stands.`] : [],
       "To change anything, call `report` again with the whole list. Otherwise end your turn.",
     ].join("\n");
