@@ -1,4 +1,7 @@
+import { basename } from "node:path";
 import type { UntrackedFile } from "../git/snapshot.ts";
+import { isTest } from "./inspect.ts";
+import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
 
 /** Written by tools as a matter of course, whoever runs them. */
@@ -8,6 +11,9 @@ const OUTPUT_FOLDER = /(^|\/)(coverage|htmlcov|test-(results|reports)|surefire-r
 const OUTPUT_FILE =
   /(^|\/)(\.coverage|lcov\.info|(TEST-|junit|coverage|report|results|test-)[^/]*\.(xml|json|txt|html|out))$|\.(log|tap|lcov|tsbuildinfo)$/;
 
+/** A run may write these, but they are meant to be committed, so they join the change. */
+export const COMMITTED_OUTPUT = /(\.lock|-lock\.(json|yaml)|(^|\/)go\.sum|\.snap)$/;
+
 /** Whether a name is one that test runs use for what they write. */
 function looksLikeOutput(path: string): boolean {
   return OUTPUT_FOLDER.test(path) || OUTPUT_FILE.test(path);
@@ -15,8 +21,12 @@ function looksLikeOutput(path: string): boolean {
 
 /** Whether an untracked file is no part of the change, and so stays out of the tree id. */
 export function isBystander(record: ChainRecord, { path, changedAt }: UntrackedFile): boolean {
-  if (changedAt < record.opened.sessionStartedAt) return true;
+  // A test that the approved plan names belongs to the change, however old it is.
+  const isNamed = () =>
+    commandsOf(record.plan).some((command) => command.includes(basename(path))) && isTest(record, path);
+  if (changedAt < record.opened.sessionStartedAt) return !isNamed();
   if (record.written.has(path)) return false;
+  if (looksLikeOutput(path) && record.found?.bystanders.includes(path)) return true;
   // A run's output that changes between runs may be someone's edit, unless its name says otherwise.
   return CACHE.test(path) || record.outputs.has(path) && (changedAt <= record.outputsAt || looksLikeOutput(path));
 }
@@ -36,7 +46,7 @@ export function sortOutputs(
   const made: string[] = [], edited: string[] = [];
   for (const file of after) {
     const { path } = file, touched = earlier.get(path) !== file.changedAt;
-    if (record.written.has(path) || CACHE.test(path)) continue;
+    if (record.written.has(path) || CACHE.test(path) || COMMITTED_OUTPUT.test(path)) continue;
     if (record.outputs.has(path)) {
       if (!touched && !isBystander(record, file)) edited.push(path);
     } else if (touched && (looksLikeOutput(path) || !earlier.has(path) && !shellWasBusy)) made.push(path);

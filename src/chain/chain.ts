@@ -1,4 +1,5 @@
 import { Refusal } from "../core/errors.ts";
+import { isRunning } from "../core/process.ts";
 import { readStatus, type Status, TreeWriter } from "../git/snapshot.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
 import type { Store } from "../store/store.ts";
@@ -16,8 +17,7 @@ export interface Snapshot {
 export class Chain extends ChainRecord {
   /** The `next` call under way. Calls queue behind it, so that a command never runs twice at once. */
   advancing?: Promise<unknown>;
-  /** The owner's turn is under way, so a commit does not deliver the chain yet. */
-  inTurn = false;
+
   /** Goes up whenever a shell command of the owning session starts or ends. */
   shellCalls = 0;
   private readonly trees = new TreeWriter();
@@ -44,9 +44,21 @@ export class Chain extends ChainRecord {
     });
   }
 
+  async setInTurn(active: boolean): Promise<void> {
+    if (this.inTurn !== active) await this.append({ type: "turn", active });
+  }
+
+  get hasLiveOwner(): boolean {
+    return this.owner !== undefined && !this.ownerLeft && (this.owner.pid === undefined || isRunning(this.owner.pid));
+  }
+
   /** What ties a ledger entry to this chain. */
   get ledgerKeys(): { chain: string; worktree: string; session?: string } {
     return { chain: this.id, worktree: this.place.root, session: this.owner?.session };
+  }
+
+  get hasWorktree(): boolean {
+    return findWorktree(this.place.root)?.root === this.place.root;
   }
 
   get worktree(): Worktree {
@@ -63,6 +75,14 @@ export class Chain extends ChainRecord {
     status ??= await readStatus(worktree);
     const groups = Object.groupBy(status.untracked, (file) => isBystander(this, file) ? "out" : "in");
     const [included, bystanders] = [groups.in, groups.out].map((files) => files?.map(({ path }) => path) ?? []);
-    return { tree: await this.trees.write(worktree, status, included), status, bystanders };
+    // A linked worktree is plainly separate work; a repository may be a scaffolded part of this change.
+    const repositories = status.nested.filter((path) =>
+      findWorktree(`${worktree.root}/${path}`)?.commonDir !== worktree.commonDir
+    );
+    return {
+      tree: await this.trees.write(worktree, status, included),
+      status,
+      bystanders: [...bystanders, ...repositories],
+    };
   }
 }

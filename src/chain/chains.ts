@@ -96,7 +96,9 @@ export class Chains {
     this.loaded.set(chain.id, chain);
     // What keeps the worktree from being read now, `next` will report.
     const found = await chain.snapshot().catch(() => undefined);
-    if (found) await chain.append({ type: "found", tree: found.tree, dirtySubmodules: found.status.dirtySubmodules });
+    if (!found) return chain;
+    const { tree, status: { dirtySubmodules }, bystanders } = found;
+    await chain.append({ type: "found", tree, dirtySubmodules, bystanders: bystanders.slice(0, 100) });
     return chain;
   }
 
@@ -138,7 +140,7 @@ export class Chains {
       await chain.append({ type: "concluded", tree, state, rules, bystanders });
       for (const listener of this.conclusionListeners) await listener(chain, standing);
     }
-    if (state === "open" && chain.concluded && chain.inTurn) await chain.append({ type: "reopened" });
+
     return standing;
   }
 
@@ -157,7 +159,7 @@ export class Chains {
   /** Between turns, a chain whose proven tree has been committed becomes history. */
   async settle(chain: Chain): Promise<void> {
     const { concluded } = chain;
-    if (!concluded || concluded.state === "unproven" || chain.ended || chain.inTurn) return;
+    if (!concluded || concluded.state === "unproven" || chain.ended || chain.inTurn && chain.hasLiveOwner) return;
     const worktree = findWorktree(chain.place.root), { commit: base } = chain.opened.base;
     if (worktree?.root !== chain.place.root) return;
     // It may be on a branch that the person made for it. An old commit with the same content is no delivery.

@@ -80,7 +80,7 @@ export function describeNext(chain: Chain, standing: Standing): string {
     ...unsupported.length > 0 && next.id !== "review"
       ? [`Unsupported by the code, so not to be fixed: ${unsupported.join(", ")}.`]
       : [],
-    ...log ? [`End of the log:\n${log}`] : [],
+    ...log ? [`End of the log${chain.folder && ` (run in ${chain.folder}/)`}:\n${log}`] : [],
   ].join("\n");
 }
 

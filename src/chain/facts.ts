@@ -53,6 +53,8 @@ export interface Inspection {
   tests: string;
   /** The first few changed test files that hold something. */
   testFiles: string[];
+  /** Those of them that assert nothing. */
+  hollow: string[];
   testChanges: TestChange[];
   sensitive: string[];
 }
@@ -75,10 +77,11 @@ export type Fact =
     sessionStartedAt: number;
   }
   /** The worktree at first approval, which may hold the person's own unfinished work. */
-  | { type: "found"; tree: string; dirtySubmodules: readonly string[] }
+  | { type: "found"; tree: string; dirtySubmodules: readonly string[]; bystanders: string[] }
   | { type: "approved"; plan: Plan; folder: string }
   | { type: "transferred"; owner?: Owner; place: Place }
   | { type: "left" }
+  | { type: "turn"; active: boolean }
   | { type: "written"; path: string }
   | { type: "outputs"; paths: string[] }
   | { type: "inspected"; inspection: Inspection }

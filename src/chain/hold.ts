@@ -1,7 +1,8 @@
 import type { Assessment } from "./flow.ts";
+import { asksQuestion } from "./questions.ts";
 
-export const HOLDS_WITHOUT_PROGRESS = 3;
-export const HOLDS_PER_PROMPT = 10;
+const HOLDS_WITHOUT_PROGRESS = 3;
+const HOLDS_PER_PROMPT = 10;
 
 /** What has happened since the person's last prompt. */
 export interface Turn {
@@ -20,6 +21,8 @@ export const FRESH_TURN: Turn = { holds: 0, stalled: 0 };
 export interface Stopping {
   /** Agents or runs are at work, and their end will wake the session. */
   busy: boolean;
+  /** In plan mode the model cannot act on a hold. */
+  planning: boolean;
   lastMessage: string;
 }
 
@@ -30,24 +33,6 @@ export type Hold =
   | { kind: "question" }
   | { kind: "release"; why: string };
 
-const COURTESY =
-  /anything else|any (other|further|more) |let me know|how (else )?can i help|sounds? good|makes? sense/i;
-const CLAIMS_DONE =
-  /\b(all done|(is|are|it's|i'm|i am|now) (now )?(done|complete|finished|implemented)|tests (all )?pass)|^(done|finished)\b/i;
-const OFFER = /^(would you like|do you want|want|shall|should) (me|i)\b.*\b(also|commit|push|open|create)\b/i;
-
-/** Whether a reply ends by asking the person something that the work is waiting for. */
-export function asksQuestion(message: string): boolean {
-  const lines = message.slice(-3000).replace(/```[^]*?```/g, "").split("\n").map((line) => line.trim()).filter(Boolean);
-  // The choices may follow the question, and one closing sentence may follow them.
-  const prose = lines.filter((line) => !/^([-*•|]|\(?\w[.)]) /.test(line) || /[?？]\W*$/.test(line)).slice(-2).join(
-    "\n",
-  );
-  const questions = prose.split(/(?<=[.!?？][*_)"]*)\s+|\n/).filter((sentence) => /[?？؟][*_)"]*$/.test(sentence));
-  const isOffer = (question: string) => OFFER.test(question) && CLAIMS_DONE.test(message);
-  return questions.some((question) => !COURTESY.test(question) && !isOffer(question));
-}
-
 /** Changes whenever the chain gets anywhere. Repeating a failing run does not change it. */
 function pointOf({ situation, obligations }: Assessment): string {
   const sealed = situation.record.review.spawns.filter((spawn) => spawn.sealed).length;
@@ -55,9 +40,9 @@ function pointOf({ situation, obligations }: Assessment): string {
 }
 
 /** Whether the owning session's turn may end. */
-export function decideHold(assessment: Assessment, turn: Turn, { busy, lastMessage }: Stopping): Hold {
+export function decideHold(assessment: Assessment, turn: Turn, { busy, planning, lastMessage }: Stopping): Hold {
   const { next, situation } = assessment;
-  if (!next || situation.record.paused || turn.idleOn === situation.tree || busy) return { kind: "pass" };
+  if (!next || situation.record.paused || turn.idleOn === situation.tree || busy || planning) return { kind: "pass" };
   if (asksQuestion(lastMessage) || next.step.by === "person" && turn.askedPerson) return { kind: "question" };
   const point = pointOf(assessment), stalled = point === turn.point ? turn.stalled : 0;
   if (stalled >= HOLDS_WITHOUT_PROGRESS) return { kind: "release", why: `${stalled} holds without progress` };

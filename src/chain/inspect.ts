@@ -5,6 +5,7 @@ import { type ChangedFile, changedFiles } from "../git/diff.ts";
 import { hasObject } from "../git/history.ts";
 import type { Inspection } from "./facts.ts";
 import { commandsDigest } from "./flow.ts";
+import { hollowAmong } from "./integrity/hollow.ts";
 import { findTestChanges } from "./integrity/test-changes.ts";
 import { changesOnlyInlineTests, isTestPath, overlayInlineTests } from "./integrity/test-paths.ts";
 import { commandsOf } from "./plan.ts";
@@ -72,13 +73,18 @@ export async function inspect(
     : undefined;
   const testFiles = files.filter(({ path, status, id }) =>
     tests.has(path) && status !== "deleted" && !EMPTY_BLOB.test(id)
-  );
+  ).map(({ path }) => path).slice(0, LISTED);
   return {
     tree,
     commands: commandsDigest(record),
     fileCount: files.length,
     production: production.filter((path) => own?.has(path) ?? true).slice(0, LISTED),
-    testFiles: testFiles.map(({ path }) => path).slice(0, LISTED),
+    testFiles,
+    hollow: await hollowAmong(
+      root,
+      tree,
+      files.filter(({ path, status }) => status === "added" && testFiles.includes(path)).map(({ path }) => path),
+    ),
     tests: tests.size > 0 ? digest(JSON.stringify([...tests])).slice(0, 16) : "",
     testChanges: [...changes, ...(await loosenedRules(root, files))],
     sensitive: sensitiveAmong(files.map(({ path }) => path), sensitiveGlobs).slice(0, LISTED),

@@ -15,6 +15,10 @@ export class ChainRecord {
   owner?: Owner;
   /** The owning session has ended. */
   ownerLeft = false;
+  /** The session that it was taken from, which may not simply take it back. */
+  formerOwner?: string;
+  /** The owner's turn is under way, so a commit does not deliver the chain yet. */
+  inTurn = false;
   readonly runs: Timed<Run>[] = [];
   readonly inspections: Inspection[] = [];
   readonly review: Review = new Review();
@@ -45,7 +49,11 @@ export class ChainRecord {
       case "approved":
         Object.assign(this, { plan: fact.plan, folder: fact.folder, paused: false, concluded: undefined });
         break;
+      case "turn":
+        this.inTurn = fact.active;
+        break;
       case "transferred":
+        if (!fact.owner && !this.ownerLeft) this.formerOwner = this.owner?.session;
         Object.assign(this, { owner: fact.owner, place: fact.place, ownerLeft: false });
         this.branches.add(fact.place.branch);
         break;

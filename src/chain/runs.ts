@@ -5,7 +5,7 @@ import { changedFiles } from "../git/diff.ts";
 import { readStatus } from "../git/snapshot.ts";
 import { runCommand, type RunRequest } from "../runner/run.ts";
 import type { ScratchCheckouts } from "../runner/scratch.ts";
-import { sortOutputs } from "./bystanders.ts";
+import { COMMITTED_OUTPUT, sortOutputs } from "./bystanders.ts";
 import type { Chain, Snapshot } from "./chain.ts";
 import type { Run } from "./facts.ts";
 import { divideChange } from "./inspect.ts";
@@ -34,6 +34,7 @@ export async function runInWorktree(
   commands: readonly string[],
   before: Snapshot,
   setting: RunSetting,
+  again = false,
 ): Promise<Snapshot> {
   const { root } = chain.place, { folder, shellCalls } = chain, runs: Pick<Run, "command" | "result">[] = [];
   for (const command of commands) {
@@ -50,9 +51,12 @@ export async function runInWorktree(
   const after = await chain.snapshot(status),
     outputs = new Set(after.bystanders.filter((path) => chain.outputs.has(path)));
   // A file that turns out to be a run's output leaves the tree; that is no edit.
-  const edited = (await changedFiles(root, before.tree, after.tree)).map(({ path }) => path)
-    .filter((path) => !outputs.has(path));
-  const disturbed = edited.length > 0 ? edited.slice(0, 20) : undefined;
+  const edited = (await changedFiles(root, before.tree, after.tree)).filter(({ path }) => !outputs.has(path));
+  // A first run has made its lock file or snapshots. The commands run once more, on the tree that has them.
+  const settling = edited.length > 0 &&
+    edited.every(({ path, status }) => status === "added" && COMMITTED_OUTPUT.test(path));
+  if (settling && !again) return await runInWorktree(chain, commands, after, setting, true);
+  const disturbed = edited.length > 0 ? edited.slice(0, 20).map(({ path }) => path) : undefined;
   for (const run of runs) {
     await chain.append({ type: "ran", run: { ...run, folder, where: "worktree", content: after.tree, disturbed } });
   }

@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
-
 /** SHA-256, in hex. */
 export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
+  // An import would be hoisted in the bundle, and cost every command 5 ms.
+  return process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex");
 }

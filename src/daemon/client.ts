@@ -1,4 +1,5 @@
 import { messageOf, Refusal, UsageError } from "../core/errors.ts";
+import { jsonLines } from "../core/json-lines.ts";
 import { assayHome } from "../core/paths.ts";
 import { post } from "./http.ts";
 import { ensureDaemon } from "./launch.ts";
@@ -15,17 +16,10 @@ export async function callDaemon(name: string, request: OperationRequest, option
   try {
     const response = await post(address, `/operations/${name}`, JSON.stringify(request), options.signal);
     if (!response.ok) throw new Refusal(await response.text());
-    let partial = "";
-    for await (const chunk of response.body!.pipeThrough(new TextDecoderStream())) {
-      const lines = chunk.split("\n");
-      lines[0] = partial + lines[0];
-      partial = lines.pop()!;
-      for (const line of lines) {
-        const message = JSON.parse(line) as OperationMessage;
-        if ("outcome" in message) return message.outcome;
-        if ("error" in message) throw new (message.usage ? UsageError : Refusal)(message.error);
-        options.onProgress?.(message.progress);
-      }
+    for await (const message of jsonLines<OperationMessage>(response.body!)) {
+      if ("outcome" in message) return message.outcome;
+      if ("error" in message) throw new (message.usage ? UsageError : Refusal)(message.error);
+      options.onProgress?.(message.progress);
     }
     throw new Error("it closed the connection");
   } catch (error) {

@@ -49,7 +49,7 @@ async function start(home: string): Promise<Address> {
     stdin: "null",
     stdout: "null",
     stderr: "piped",
-  }, ["--max-semi-space-size=2"]).spawn();
+  }, ["--max-semi-space-size=1,--no-opt"]).spawn();
   let exited = false;
   child.status.then(() => exited = true);
   await until(() => exited || liveAddress(home), START_TIMEOUT_MS);

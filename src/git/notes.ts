@@ -31,6 +31,10 @@ export async function attachNote(root: string, object: string, blob: string): Pr
   await changeNotes(root, ["add", "--force", "-C", blob, object]);
 }
 
+export async function removeNote(root: string, object: string): Promise<void> {
+  await changeNotes(root, ["remove", "--ignore-missing", object]);
+}
+
 export async function readNote(root: string, object: string): Promise<string | undefined> {
   const blob = await gitLine(root, ["notes", `--ref=${NOTES_REF}`, "list", object], { accept: [1] });
   return blob ? (await readBlobs(root, [blob]))[0] : undefined;

@@ -21,6 +21,8 @@ export interface Status {
   readonly untracked: readonly UntrackedFile[];
   readonly modified: readonly string[];
   readonly deleted: readonly string[];
+  /** Untracked repositories and worktrees, each with a trailing slash. */
+  readonly nested: readonly string[];
   /** Their uncommitted edits are in no tree of this repository. */
   readonly dirtySubmodules: readonly string[];
   readonly stats: ReadonlyMap<string, Stats>;
@@ -33,11 +35,12 @@ const changedAt = ({ ctimeMs, mtimeMs, birthtimeMs }: Stats): number => Math.max
 export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
   const index = lstatSync(`${gitDir}/index`, { throwIfNoEntry: false });
   const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=untracked"];
-  const untracked: UntrackedFile[] = [], modified: string[] = [], deleted: string[] = [];
+  const untracked: UntrackedFile[] = [], modified: string[] = [], deleted: string[] = [], nested: string[] = [];
   const stats = new Map<string, Stats>();
   for (const entry of await gitFields(root, ["status", ...options])) {
     const path = entry.slice(3), code = entry.slice(0, 2);
     // A trailing slash marks a nested repository or worktree, which is a tree of its own.
+    if (path.endsWith("/")) nested.push(path);
     if (code[1] === " " || path.endsWith("/")) continue;
     const stat = code[1] === "D" && code !== "UD" ? undefined : lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
     if (stat) stats.set(path, stat);
@@ -50,7 +53,7 @@ export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
       dirtySubmodules.push(path);
     }
   }
-  return { untracked, modified, deleted, dirtySubmodules, stats, index };
+  return { untracked, modified, deleted, nested, dirtySubmodules, stats, index };
 }
 
 /** Turns statuses into tree ids without touching the user's index, and remembers the last. */
@@ -70,7 +73,10 @@ export class TreeWriter {
     const tree = await withScratchIndex(worktree, async (env) => {
       const update = (options: string[], paths: readonly string[]) =>
         paths.length > 0 &&
-        git(worktree.root, ["update-index", ...options, "-z", "--stdin"], { env, input: `${paths.join("\0")}\0` });
+        git(worktree.root, ["-c", "core.safecrlf=false", "update-index", ...options, "-z", "--stdin"], {
+          env,
+          input: `${paths.join("\0")}\0`,
+        });
       await update(["--force-remove"], status.deleted);
       await update(["--add", "--remove", "--replace"], present);
       return await gitLine(worktree.root, ["write-tree"], { env });

@@ -1,6 +1,5 @@
 import { copyFileSync, existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { git, gitLine } from "./run.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** Runs `work` with an environment that points git at a throwaway copy of the worktree's index. */
@@ -21,12 +20,4 @@ export async function withScratchIndex<T>(
   } finally {
     await Deno.remove(folder, { recursive: true });
   }
-}
-
-/** The id of the tree that the worktree holds now, untracked files included. */
-export function snapshotTree(worktree: Worktree): Promise<string> {
-  return withScratchIndex(worktree, async (env) => {
-    await git(worktree.root, ["add", "--all"], { env });
-    return await gitLine(worktree.root, ["write-tree"], { env });
-  });
 }

@@ -179,3 +179,37 @@ Deno.test("an uncommitted edit inside a submodule reopens the chain", async () =
   box.write({ "lib/app.txt": "edited\n", ...QUICK.work });
   assert.match(await me.next(), /submodule lib has uncommitted edits/);
 });
+
+Deno.test("an older untracked test that the plan names is part of the change, and the model hears of the rest", async () => {
+  await using box = await sandbox(QUICK);
+  box.git("config", "core.autocrlf", "input");
+  box.git("config", "core.safecrlf", "true");
+  box.write({ "test/four.sh": "grep -q four app.txt # \r\n", "draft.js": "yesterday\n", ...QUICK.work });
+  await pause(30);
+  await using me = await session(box);
+  const { text } = await me.plan({ ...QUICK.plan, criteria: [{ text: "Four", check: "sh test/four.sh" }] });
+  assert.match(text, /left out: draft\.js\./);
+  assert.match(await me.next(), /Spawn/);
+  assert.deepEqual((await me.status()).bystanders, ["draft.js"]);
+});
+
+Deno.test("a lock file that the first run makes joins the change, so committing everything keeps the proof", async () => {
+  await using chain = await withSuite("test -e Cargo.lock || echo pinned > Cargo.lock");
+  await chain.finish();
+  chain.box.commit();
+  assert.equal((await chain.status()).state, "proven");
+});
+
+Deno.test("a missing program is named as such, not as an old failure", async () => {
+  await using chain = await withSuite("no-such-runner");
+  assert.match(await chain.next(), /A program is missing/);
+  assert.equal((await chain.stop({ permission_mode: "plan" })).stdout, "");
+});
+
+Deno.test("amending a proven plan withdraws its receipt", async () => {
+  await using chain = await openChain();
+  await chain.finish();
+  await chain.plan({ ...QUICK.plan, criteria: [{ text: "Five", check: "grep -q five app.txt" }] });
+  chain.box.commit();
+  assert.equal((await chain.box.assay(["verify", "--no-fetch"])).code, 1);
+});

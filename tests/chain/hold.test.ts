@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { asksQuestion } from "../../src/chain/hold.ts";
+import { asksQuestion } from "../../src/chain/questions.ts";
 import { openChain, QUICK, session } from "../support/chain.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -62,6 +62,11 @@ Deno.test("a question to the person ends the turn, and is not mistaken for proof
 Deno.test("a blocking question is told from a closing courtesy", () => {
   const blocking = [
     "Which database should I use?",
+    "Can you let me know which port to use?",
+    "Does it make sense to drop the legacy column, given it deletes data?",
+    "I need the staging API key to continue. Please paste it.",
+    "Should I use A or B?\n\nA is faster.\n\nB is simpler.\n\nI lean to A.",
+    "I implemented the parser. Should the output be CSV or JSON?",
     "Two options.\n\n**Which do you prefer?**\n\n1. Keep it\n2. Drop it",
     "Should I delete the old column? It cannot be undone.",
     "Do you want me to create a new table or reuse users?",
@@ -69,6 +74,9 @@ Deno.test("a blocking question is told from a closing courtesy", () => {
   const closing = [
     "Done.",
     "All done! Anything else?",
+    "All done. Is there anything you'd like changed?",
+    "I implemented double. Would you like me to run the review?",
+    "Implemented and tested. Ready to merge?",
     "The feature is complete. Would you like me to commit it?",
     "Why did it fail? A typo.\n\nI fixed it.\n\nIt works now.",
     "It uses:\n```js\nconst a = b ?\n```",
@@ -193,4 +201,16 @@ Deno.test("another session's unrelated plan replaces a chain that was left behin
   const { reason } = await later.plan({ title: "Other", criteria: [{ text: "Five", check: "grep five app.txt" }] });
   assert.match(reason, /Abandons the unfinished "Add four"/);
   assert.equal((await later.status()).base, chain.box.git("rev-parse", "HEAD"));
+});
+
+Deno.test("a restart in mid-turn delivers nothing early, and work that left for another branch is not demanded again", async () => {
+  await using chain = await openChain();
+  await chain.finish();
+  chain.box.git("switch", "-qc", "feature");
+  chain.box.commit();
+  chain.box.git("switch", "-q", "main");
+  await chain.box.assay(["stop"]);
+  assert.equal((await chain.status()).delivered, false);
+  assert.match((await chain.stop()).notice, /is proven/);
+  assert.equal((await chain.status()).delivered, true);
 });

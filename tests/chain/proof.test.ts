@@ -146,3 +146,27 @@ Deno.test("a change that loosens the project's own rules waits for a person", as
   await using chain = await openChain({ ...QUICK, files, work: { ...QUICK.work, ".assay/config.json": {} } });
   assert.match(await chain.next(), /review\.panel is loosened/);
 });
+
+Deno.test("a new test that asserts nothing does not count, though its import fails on the base", async () => {
+  const test = (body) => ({
+    "test/double.test.js":
+      `import assert from "node:assert";\nimport test from "node:test";\nimport { double } from "../src/math.js";\ntest("doubles", () => {${body}});\n`,
+  });
+  await using chain = await openChain({ ...NODE, work: CODE });
+  for (const body of ["", "assert.ok(true);"]) {
+    chain.box.write(test(body));
+    assert.match(await chain.next(), /double\.test\.js asserts nothing/);
+  }
+  chain.box.write(test("double(1);"));
+  assert.match(await chain.next(), /Spawn/);
+});
+
+Deno.test("an old failure does not excuse a step that comes after the tests", async () => {
+  const files = { ...PROJECT, "test/old.test.js": PROJECT["test/add.test.js"].replace("3)", "4)") };
+  await using chain = await openChain({
+    ...NODE,
+    files,
+    plan: { ...PLAN, suite: "node --test && ! grep -q double src/math.js" },
+  });
+  assert.match(await chain.next(), /a step after the tests could fail unseen/);
+});

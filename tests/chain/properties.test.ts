@@ -4,7 +4,7 @@ import { assess, commandsDigest } from "../../src/chain/flow.ts";
 import { requirementsOf } from "../../src/chain/plan.ts";
 import { ChainRecord } from "../../src/chain/record.ts";
 import { splitDiff } from "../../src/chain/review/diff-parts.ts";
-import { locateQuote } from "../../src/chain/review/grading.ts";
+import { Quotable } from "../../src/chain/review/grading.ts";
 
 const word = fc.stringMatching(/^[a-cé]{1,6}$/);
 
@@ -14,9 +14,12 @@ Deno.test("a quote is found at its line whatever its whitespace, and a foreign o
     fc.property(file, fc.nat(), fc.nat(), fc.constantFrom("\n", "\r\n"), (lines, pick, claimed, eol) => {
       const text = lines.map((words) => `  ${words.join(" ")}`).join(eol), at = pick % lines.length;
       const quote = lines.slice(at, at + 2).flat().join("\t");
-      assert.deepEqual(locateQuote(text, quote, at + 1), { grade: "verified", line: at + 1 });
-      assert.equal(locateQuote(text, quote, locateQuote(text, quote, claimed % 30).line).grade, "verified");
-      assert.equal(locateQuote(text, `${quote}z`, at + 1), undefined);
+      assert.deepEqual(new Quotable(text).locate(quote, at + 1), { grade: "verified", line: at + 1 });
+      assert.equal(
+        new Quotable(text).locate(quote, new Quotable(text).locate(quote, claimed % 30).line).grade,
+        "verified",
+      );
+      assert.equal(new Quotable(text).locate(`${quote}z`, at + 1), undefined);
     }),
     { seed: 2 },
   );
@@ -72,6 +75,7 @@ function play(luck) {
         production: [],
         tests: "",
         testFiles: [],
+        hollow: [],
         testChanges: [],
         sensitive: [],
       };

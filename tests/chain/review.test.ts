@@ -284,3 +284,25 @@ Deno.test("a reproduction that a guard would stop is dropped, and its reviewer i
   assert.match(general.told, /filed without its reproduction/);
   assert.match(await chain.next(), /critical finding blocks/);
 });
+
+Deno.test("a new chain for the same work inherits its standing critical findings", async () => {
+  await using chain = await withCritical();
+  await chain.decide("abandon");
+  await chain.plan(QUICK.plan);
+  assert.match(await chain.finish(), /F1 \(critical\)/);
+  chain.box.write({ "fix.txt": "x\n" });
+  await chain.next();
+  await chain.review(ruling("fixed"));
+  assert.match(await chain.next({ note: "Fine" }), /is proven/);
+  assert.equal((await chain.box.json(["receipt"])).findings[0].fate, "fixed");
+});
+
+Deno.test("a seat that keeps dying goes to the person, and one whose client exits is freed", async () => {
+  await using chain = await inReview();
+  await chain.spawn();
+  await chain.hook("SessionEnd", { reason: "other" });
+  assert.match(await chain.next(), /Spawn 1 reviewer/);
+  await chain.box.before("TaskStop", { task_id: (await chain.spawn()).task.id });
+  await (await chain.spawn()).end();
+  assert.match(await chain.next(), /3 reviewers ended without reporting/);
+});

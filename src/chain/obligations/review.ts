@@ -4,17 +4,31 @@ import { blocks, describeFinding, type Finding, placeOf } from "../review/findin
 import { awaiting, callDecide, met, type Obligation, type Situation, unmet, type Verdict } from "./obligation.ts";
 import { failsOn, passesNow, quoted } from "./runs.ts";
 
-export function roundsLeft({ record, rules }: Situation): number {
+const SPAWNS_AT_ONCE = 8;
+const ATTEMPTS_PER_SEAT = 3;
+
+function roundsLeft({ record, rules }: Situation): number {
   const granted = record.decided("extend").reduce((sum, { rounds }) => sum + rounds, rules.rounds);
   const { review } = record;
   return granted - review.rounds.filter((round) => round.counted && review.isComplete(round)).length;
 }
 
 function seatStep({ record: { review } }: Situation): Verdict {
-  const open = review.openSeats().map(({ name }) => name), working = review.working.map(({ seat }) => seat.name);
+  const open = review.openSeats().slice(0, SPAWNS_AT_ONCE).map(({ name }) => name),
+    working = review.working.map(({ seat }) => seat.name);
   if (open.length === 0) {
     const text = `Reviewers are at work (${working.join(", ")}). End your turn; call \`next\` once they have finished.`;
     return unmet(`under review: ${working.join(", ")}`, { by: "reviewers", text });
+  }
+  const attempts = (name: string) =>
+    review.spawns.filter(({ round, seat }) => round === review.latest && seat.name === name).length;
+  const stuck = open.find((name) => attempts(name) >= ATTEMPTS_PER_SEAT);
+  if (stuck) {
+    const detail = `${attempts(stuck)} reviewers ended without reporting for the seat ${stuck}`;
+    const text =
+      `${detail}. Tell the user: a usage limit, or a permission rule against Assay's \`report\` tool, can cause that. ` +
+      `Spawn "assay:reviewer" again once it is cleared up, or ${callDecide("waive", "review")}.`;
+    return unmet(detail, { by: "person", text });
   }
   const spawn = open.length === 1 ? "Spawn 1 reviewer" : `Spawn ${open.length} reviewers in one message`;
   return unmet(`open seats: ${open.join(", ")}`, {

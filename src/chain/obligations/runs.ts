@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { count, someOf } from "../../core/text.ts";
 import type { RunResult } from "../../runner/run.ts";
 import type { Run, Timed } from "../facts.ts";
+import { isTestPath } from "../integrity/test-paths.ts";
 import { showCommand } from "../plan.ts";
 import { awaiting, callDecide, met, type Situation, type Task, unmet, type Verdict } from "./obligation.ts";
 
@@ -17,6 +19,9 @@ export function faultOf({ ending, exitCode, durationMs, tests, reportError }: Ru
   return exitCode === 0 ? undefined : `failed with exit code ${exitCode}`;
 }
 
+export const couldNotStart = ({ exitCode, tests }: RunResult): boolean =>
+  !tests && (exitCode === 126 || exitCode === 127);
+
 export const passed = ({ result, disturbed }: Run): boolean => !!result && !disturbed && !faultOf(result);
 
 export function countsOf({ tests }: RunResult): string {
@@ -24,6 +29,8 @@ export function countsOf({ tests }: RunResult): string {
   const others = (["failed", "skipped"] as const).filter((kind) => tests[kind]).map((kind) => `${tests[kind]} ${kind}`);
   return ` (${[`${tests.passed} passed`, ...others].join(", ")})`;
 }
+
+export const FLAKY = "; flaky: it also failed on this tree";
 
 export const quoted = (command: string): string => `\`${showCommand(command)}\``;
 
@@ -44,7 +51,7 @@ export function passesNow(
   if (passed(run)) {
     const flaky = runs.some((earlier) => !earlier.disturbed && !passed(earlier));
     return met(
-      `${quoted(command)} passed${countsOf(run.result)}${flaky ? "; flaky: it also failed on this tree" : ""}`,
+      `${quoted(command)} passed${countsOf(run.result)}${flaky ? FLAKY : ""}`,
     );
   }
   const verdict = run.disturbed
@@ -55,14 +62,25 @@ export function passesNow(
 
 export function failed(command: string, result: RunResult, fault = faultOf(result)): Verdict {
   const detail = `${quoted(command)}: ${fault}`;
-  return unmet(detail, { by: "model", text: `${detail}. Fix the cause, then call \`next\`.`, log: result.tail });
+  const hint = couldNotStart(result)
+    ? "A program is missing: Assay has Claude Code's environment, with no shell profile or activated venv. "
+    : "";
+  const text =
+    `${detail}. ${hint}Fix the cause, then call \`next\`. If the command itself is wrong, amend the \`plan\`.`;
+  return unmet(detail, { by: "model", text, log: result.tail });
 }
 
 function disturbed(command: string, paths: string[]): Verdict {
   const detail = `${someOf(paths)} changed during the run of ${quoted(command)}, so the run does not count`;
   const text = `${detail}. Call \`next\` again, and edit nothing while it runs. ` +
-    "If the run itself writes those files, delete them or have git ignore them first.";
+    "If the run itself writes those files, have git ignore them (and `git rm --cached` tracked ones), or amend the plan.";
   return unmet(detail, { by: "model", text });
+}
+
+/** The chain's test files that `command` runs, as far as its words tell: those that it names, or else all. */
+export function testFilesOf({ inspection }: Situation, command: string): string[] {
+  const named = (command.match(/[\w./-]+\.\w+/g) ?? []).filter(isTestPath).map((path) => basename(path));
+  return inspection?.testFiles.filter((path) => named.length === 0 || named.includes(basename(path))) ?? [];
 }
 
 type ScratchTask = Extract<Task, { kind: "scratch" }>;
@@ -97,6 +115,11 @@ export function failsOn(situation: Situation, id: string, command: string, tree:
   if (!run) return awaiting(before);
   if (run.unavailable) return baseCannotRun(id, run.unavailable);
   if (passed(run)) return ifPasses;
+  const files = testFilesOf(situation, command);
+  if (files.length > 0 && files.every((path) => situation.inspection!.hollow.includes(path))) {
+    const detail = `${someOf(files)} asserts nothing, so its failure on the base shows nothing`;
+    return unmet(detail, { by: "model", text: `${detail}. Make it check the behaviour, then call \`next\`.` });
+  }
   if (situation.record.runsOf(command, "control").some(passed)) {
     return met(`${quoted(command)} fails without the change (${faultOf(run.result!)})`);
   }

@@ -11,7 +11,7 @@ import {
   unmet,
   type Verdict,
 } from "./obligation.ts";
-import { countsOf, failed, faultOf, passed, passesNow, quoted, scratchRun } from "./runs.ts";
+import { couldNotStart, countsOf, failed, faultOf, passed, passesNow, quoted, scratchRun } from "./runs.ts";
 
 export function suiteOnBase({ record }: Situation): Extract<Task, { kind: "scratch" }> {
   return { kind: "scratch", command: record.plan.suite!, where: "scratch", tree: record.opened.base.tree };
@@ -25,7 +25,9 @@ function namesOf(result: RunResult | undefined): string[] | undefined {
 
 /** A red suite is acceptable when the same tests, by name, fail on the untouched base. */
 function alreadyRed(situation: Situation, command: string, result: RunResult): Verdict | undefined {
-  if (result.ending !== "exited" || result.exitCode === 0 && !result.tests?.failed) return undefined;
+  if (result.ending !== "exited" || couldNotStart(result) || result.exitCode === 0 && !result.tests?.failed) {
+    return undefined;
+  }
   const base = scratchRun(situation, suiteOnBase(situation));
   if (!base) return awaiting(suiteOnBase(situation));
   if (!base.result || passed(base)) return undefined;
@@ -39,6 +41,10 @@ function alreadyRed(situation: Situation, command: string, result: RunResult): V
   if (fresh.length > 0) {
     const old = names.length > fresh.length ? `; ${names.length - fresh.length} more failed on the base already` : "";
     return failed(command, result, `${count(fresh.length, "new failure")}: ${someOf(fresh, 10)}${old}`);
+  }
+  // Some runners exit with their number of failures, so only a higher code hints at more than the named ones.
+  if (result.exitCode! > base.result.exitCode!) {
+    return askPerson(command, result, "it now exits with another code, so something else fails as well");
   }
   // Tests might fail on the base only because it ran in a copy. A copy of this tree must agree with the real one.
   const task = { ...suiteOnBase(situation), where: "control" as const, tree: situation.tree };

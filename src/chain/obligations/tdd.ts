@@ -1,10 +1,8 @@
-import { basename } from "node:path";
 import { someOf } from "../../core/text.ts";
 import type { Rules } from "../facts.ts";
-import { isTestPath } from "../integrity/test-paths.ts";
 import type { ChainRecord } from "../record.ts";
 import { awaiting, callDecide, met, type Obligation, type Situation, unmet, type Verdict } from "./obligation.ts";
-import { latestRun, passesNow, quoted } from "./runs.ts";
+import { latestRun, passesNow, quoted, testFilesOf } from "./runs.ts";
 import { suite } from "./suite.ts";
 
 /** A person's switch wins over the plan and config. A plan that only keeps behaviour has nothing that could fail first. */
@@ -15,13 +13,6 @@ export function isStrict(record: ChainRecord, rules: Rules): boolean {
 }
 
 export const WRITE_A_TEST = "Strict TDD: write a failing test first and call `next`, so that Assay sees it fail.";
-
-/** Without counts, tells a failing test from a command that fails because its test is not written yet. */
-function reachedNewTest(command: string, exitCode: number | null | undefined, testFiles: readonly string[]): boolean {
-  if (!exitCode || exitCode === 126 || exitCode === 127) return false;
-  const named = (command.match(/[\w./-]+\.\w+/g) ?? []).filter(isTestPath).map((path) => basename(path));
-  return testFiles.some((path) => named.length === 0 || named.includes(basename(path)));
-}
 
 function verdict(situation: Situation): Verdict {
   const { record, inspection } = situation;
@@ -43,7 +34,9 @@ function verdict(situation: Situation): Verdict {
   for (const { command, verdict } of attempts) {
     if (verdict.step?.by === "daemon") return awaiting(verdict.step.task, "no test has been seen to fail");
     const { result, disturbed } = latestRun(situation, command)!;
-    const testFailed = result?.tests?.failed || reachedNewTest(command, result?.exitCode, inspection.testFiles);
+    // A command also fails when its test is not written yet, or its program is missing.
+    const started = ![0, 126, 127, null, undefined].includes(result?.exitCode);
+    const testFailed = result?.tests?.failed || started && testFilesOf(situation, command).length > 0;
     if (verdict.step?.by === "model" && !disturbed && testFailed) return awaiting({ kind: "record-red", command });
   }
   const changed = situation.tree !== (record.found ?? record.opened.base).tree;

@@ -1,7 +1,7 @@
 import { readBlobs } from "../../git/blobs.ts";
 import { writeBlob } from "../../git/notes.ts";
 import { type Finding, squeeze } from "../review/findings.ts";
-import { findQuote, locateQuote } from "../review/grading.ts";
+import { Quotable } from "../review/grading.ts";
 import type { FindingRecord, Receipt } from "./format.ts";
 import type { Scrubber } from "./scrub.ts";
 
@@ -15,9 +15,9 @@ const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
  */
 function excerptOf(draft: string, delivered: string, quote: string, line: number | undefined): string {
   const lines = linesOf(draft), published = new Set(linesOf(delivered).map(squeeze));
-  const at = (findQuote(draft, { quote, line })?.line ?? 0) - 1;
+  const at = (new Quotable(draft).find({ quote, line })?.line ?? 0) - 1;
   const holds = (first: number, last: number) =>
-    findQuote(lines.slice(Math.max(0, first), last + 1).join("\n"), { quote });
+    new Quotable(lines.slice(Math.max(0, first), last + 1).join("\n")).find({ quote });
   // `at` is some line of the quote. Blank lines aside, the quote reaches no further than its own length.
   const reach = 2 * linesOf(quote).length + 20;
   let first = at - reach, last = at + reach;
@@ -41,12 +41,12 @@ export async function sourcesOf(
   return await Promise.all(findings.map(async ({ foundIn, line, ...finding }, index): Promise<Source> => {
     if (typeof foundIn !== "object") return { source: foundIn ?? "none", line };
     const [delivered = "", draft = ""] = texts.slice(index * 2, index * 2 + 2), quote = scrub.text(finding.quote);
-    const here = findQuote(delivered, { quote, line });
+    const here = new Quotable(delivered).find({ quote, line });
     if (here) return { source: "tree", line: here.line };
     const excerpt = excerptOf(scrub.text(draft), delivered, quote, line);
     return {
       source: "excerpt",
-      line: findQuote(excerpt, { quote, line })?.line ?? line,
+      line: new Quotable(excerpt).find({ quote, line })?.line ?? line,
       excerpt: await writeBlob(root, excerpt),
     };
   }));
@@ -64,11 +64,13 @@ export async function falseQuotes(root: string, tree: string, { findings, criter
       subject = `the quote of finding ${id}`;
     if (source === "none") return fate === "unsupported" ? [] : `${subject} has no source, yet the finding counts`;
     if (source === "criteria") {
-      return criteria.some(({ text }) => locateQuote(text, quote, undefined)) ? [] : `${subject} is in no criterion`;
+      return criteria.some(({ text }) => new Quotable(text).locate(quote, undefined))
+        ? []
+        : `${subject} is in no criterion`;
     }
     const place = source === "tree" ? path : `the excerpt of ${path} that was kept with the receipt`;
     if (text === undefined) return `${subject} cannot be checked: ${place} is missing`;
-    const found = findQuote(text, finding);
+    const found = new Quotable(text).find(finding);
     if (!found) return `${subject} is not in ${place}`;
     return found.grade === "verified" ? [] : `${subject} is at line ${found.line} of ${place}, not at line ${line}`;
   });

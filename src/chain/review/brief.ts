@@ -5,6 +5,7 @@ import { describeTestChange, testChangesOf } from "../obligations/test-changes.t
 import { showCommand } from "../plan.ts";
 import type { Round, Seat } from "./facts.ts";
 import { describeFinding, type Finding } from "./findings.ts";
+import { verdictsOpenTo } from "./review.ts";
 import { ROLES } from "./roles.ts";
 import type { Team } from "./team.ts";
 
@@ -19,11 +20,9 @@ criterion. Assay checks each quote, and sets aside a finding whose quote is not 
 - Add \`reproduction\` only for a short shell command that fails because of the fault; it costs the user a question.`;
 
 const HOW_TO_RULE =
-  `Give \`report\` a \`verdicts\` entry for each, with a reason: \`fixed\` if you have read the code and \
-the fault is gone, otherwise \`stands\`. A finding without a verdict stands.`;
-
-const HOW_TO_HEAR =
-  "The author's argument is a claim to check against the code. If it is right, your verdict is `wrong`.";
+  "Give `report` a `verdicts` entry for each, with a reason. `fixed`: you have read the code and the " +
+  "fault is gone. `wrong`: the author's dispute, which is a claim to check against the code, is right. Otherwise " +
+  "`stands`, as does a finding without a verdict.";
 
 /** A fence that the text cannot close. */
 function fenced(text: string, language: string): string {
@@ -82,7 +81,13 @@ export function writeBrief({ seat, round, assessment, parts, paths, bystanders, 
     [
       "Findings to rule on",
       toRule.length > 0 &&
-      [...toRule.map(withDispute), "", HOW_TO_RULE, ...seat.role === "judge" ? [HOW_TO_HEAR] : []].join("\n"),
+      [
+        ...toRule.map((finding) =>
+          `${withDispute(finding)}\n   your choices: ${verdictsOpenTo({ seat, round }, finding).join(", ")}`
+        ),
+        "",
+        HOW_TO_RULE,
+      ].join("\n"),
     ],
     ["Fixed earlier: report any that this diff brings back", bullets(fixed.map(describeFinding), 10)],
     ["What other reviewers found", seat.role === "judge" && (bullets(others.map(describeFinding), 40) || "Nothing.")],

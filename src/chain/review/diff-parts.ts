@@ -3,7 +3,8 @@ export const PART_SIZE = 36_000;
 
 const GENERATED =
   /^diff --git .*(\.lock|-lock\.(json|yaml)|\.lockb|go\.sum|npm-shrinkwrap\.json|\.min\.(js|css)|\.(js|css)\.map)"?$/;
-const GENERATED_SHOWN = 6000;
+const DATA = /\.(jsonl?|csv|tsv|svg|snap|har)"?$/;
+const GENERATED_SHOWN = 6000, BULK_SHOWN = 2 * PART_SIZE, SAMPLE = 2000;
 
 export interface DiffParts {
   /** Together they hold the whole patch. A file that is left out has a line that says so. */
@@ -14,8 +15,13 @@ export interface DiffParts {
 function shown(section: string): string {
   const header = section.slice(0, section.indexOf("\n"));
   if (section.includes("\0")) return `${header}\n(Binary file: its content is not shown.)\n`;
-  if (section.length <= GENERATED_SHOWN || !GENERATED.test(header)) return section;
-  return `${header}\n(Generated file: ${section.length} characters of diff are not shown. Read it if it matters.)\n`;
+  const bulky = section.length > GENERATED_SHOWN && GENERATED.test(header)
+    ? "Generated"
+    : section.length > BULK_SHOWN &&
+      (DATA.test(header) ? "Data" : section.includes("\ndeleted file mode ") && "Deleted");
+  if (!bulky) return section;
+  return `${section.slice(0, section.lastIndexOf("\n", SAMPLE) + 1) || `${header}\n`}` +
+    `(${bulky} file: its diff has ${section.length} characters, and only the start is shown.)\n`;
 }
 
 /** Cuts one file's diff at line ends where it can. Each later piece names the file again. */

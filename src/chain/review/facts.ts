@@ -1,3 +1,5 @@
+import type { Finding } from "./findings.ts";
+
 export type Severity = "critical" | "important" | "suggestion";
 
 /** `verified` says that the quote is there, not that the claim is true. */
@@ -53,6 +55,8 @@ export type ReviewFact =
   | { type: "bound"; spawn: string; agent: string }
   | { type: "reported"; agent: string; findings: GradedFinding[]; rulings: Ruling[] }
   | { type: "finished"; spawn: string }
+  /** A critical finding of the chain before, whose code is part of this change too. */
+  | { type: "inherited"; finding: Finding }
   /** The fix of a finding has been taken back. */
   | { type: "relapsed"; finding: string }
   | { type: "disputed"; finding: string; argument: string };

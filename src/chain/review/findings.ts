@@ -59,6 +59,7 @@ export function describeFinding(finding: Finding): string {
     `   quote: ${oneLine(finding.quote, 300)}`,
     ...finding.otherClaims.map((claim) => `   also: ${oneLine(claim)}`),
     ...finding.reproduction ? [`   reproduce with: ${oneLine(finding.reproduction)}`] : [],
+    ...finding.dispute?.heard ? ["   the judge has heard its dispute"] : [],
     ...finding.ruling ? [`   latest ruling: ${oneLine(finding.ruling)}`] : [],
   ].join("\n");
 }

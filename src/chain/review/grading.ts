@@ -1,4 +1,6 @@
-import { isAbsolute, normalize, relative } from "node:path";
+import { isAbsolute, join, normalize, relative } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { resolveLinks } from "../../core/paths.ts";
 import { readFiles } from "../../git/blobs.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Citation, GradedFinding } from "./facts.ts";
@@ -9,35 +11,47 @@ export interface Located {
   line: number;
 }
 
-/** Where `quote` stands in `text`, whitespace aside: at `line` if it is there, otherwise as near to it as it occurs. */
-export function locateQuote(text: string, quote: string, line: number | undefined): Located | undefined {
-  const wanted = squeeze(quote), lines = text.split(/\r\n?|\n/).map(squeeze), whole = lines.join("");
-  if (!wanted) return undefined;
-  let nearest: number | undefined, first = 0, firstEnd = lines[0].length;
-  // The line that holds each end of a match only moves forward, so this stays linear.
-  let last = 0, lastEnd = firstEnd;
-  for (let at = whole.indexOf(wanted); at >= 0; at = whole.indexOf(wanted, at + 1)) {
-    while (firstEnd <= at) firstEnd += lines[++first].length;
-    while (lastEnd < at + wanted.length) lastEnd += lines[++last].length;
-    if (line === undefined) return { grade: "moved", line: first + 1 };
-    if (line > first && line <= last + 1) return { grade: "verified", line };
-    if (nearest === undefined || Math.abs(first + 1 - line) < Math.abs(nearest - line)) nearest = first + 1;
-    if (first >= line) break;
-  }
-  return nearest === undefined ? undefined : { grade: "moved", line: nearest };
-}
+/** A text made ready for many quotes. */
+export class Quotable {
+  private readonly lines: string[];
+  private readonly whole: string;
+  private masked?: Quotable;
 
-/** Also finds a quote that was copied from the brief, with its diff markers or a masked credential. */
-export function findQuote(text: string, { quote, line }: Omit<Citation, "path">): Located | undefined {
-  const unmarked = quote.split("\n").every((part) => /^([-+ ]|$)/.test(part)) ? quote.replace(/^[-+]/gm, "") : quote;
-  return locateQuote(text, quote, line) ?? locateQuote(text, unmarked, line) ??
-    locateQuote(redact(text), unmarked, line);
+  constructor(private readonly text: string) {
+    this.lines = text.split(/\r\n?|\n/).map(squeeze);
+    this.whole = this.lines.join("");
+  }
+
+  /** Also finds a quote that was copied from the brief, with its diff markers or a masked credential. */
+  find({ quote, line }: Omit<Citation, "path">): Located | undefined {
+    const unmarked = quote.split("\n").every((part) => /^([-+ ]|$)/.test(part)) ? quote.replace(/^[-+]/gm, "") : quote;
+    return this.locate(quote, line) ?? this.locate(unmarked, line) ??
+      (this.masked ??= new Quotable(redact(this.text))).locate(unmarked, line);
+  }
+
+  /** Where `quote` stands, whitespace aside: at `line` if it is there, otherwise as near to it as it occurs. */
+  locate(quote: string, line: number | undefined): Located | undefined {
+    const wanted = squeeze(quote), { lines, whole } = this;
+    if (!wanted) return undefined;
+    let nearest: number | undefined, first = 0, firstEnd = lines[0].length;
+    // The line that holds each end of a match only moves forward, so this stays linear.
+    let last = 0, lastEnd = firstEnd;
+    for (let at = whole.indexOf(wanted); at >= 0; at = whole.indexOf(wanted, at + 1)) {
+      while (firstEnd <= at) firstEnd += lines[++first].length;
+      while (lastEnd < at + wanted.length) lastEnd += lines[++last].length;
+      if (line === undefined) return { grade: "moved", line: first + 1 };
+      if (line > first && line <= last + 1) return { grade: "verified", line };
+      if (nearest === undefined || Math.abs(first + 1 - line) < Math.abs(nearest - line)) nearest = first + 1;
+      if (first >= line) break;
+    }
+    return nearest === undefined ? undefined : { grade: "moved", line: nearest };
+  }
 }
 
 /** The path as git names it; undefined outside the worktree. */
 function treePath(root: string, path: string): string | undefined {
   const inside = isAbsolute(path) ? relative(root, path) : normalize(path);
-  return inside === ".." || inside.startsWith("../") || inside.startsWith("./") ? undefined : inside;
+  return inside === ".." || inside === "." || inside.startsWith("../") || inside.startsWith("./") ? undefined : inside;
 }
 
 export interface Sources {
@@ -54,20 +68,31 @@ export async function gradeFindings(
   filed: Omit<GradedFinding, "grade">[],
   { root, folder, trees, criteria }: Sources,
 ): Promise<GradedFinding[]> {
-  const spellings = (path: string) =>
-    [path, ...folder && !isAbsolute(path) ? [`${folder}/${path}`] : []].flatMap((one) => treePath(root, one) ?? []);
+  const spellings = (written: string) => {
+    const path = written.replace(/:\d+([-:]\d+)?$/, "");
+    const others = isAbsolute(path) ? [resolveLinks(path)] : [join(folder, path), path.replace(/^[ab]\//, "")];
+    return [...new Set([written, path, ...others].flatMap((one) => treePath(root, one) ?? []))];
+  };
   const paths = [...new Set(filed.flatMap(({ path }) => spellings(path)))];
-  const files = await Promise.all(trees.map((tree) => readFiles(root, tree, paths)));
-  return filed.map((finding): GradedFinding => {
+  const files = await Promise.all(trees.map((tree) => readFiles(root, tree, paths))),
+    ready = new Map<string, Quotable>();
+  const quotable = (text: string) => ready.getOrInsertComputed(text, () => new Quotable(text));
+
+  function grade(finding: Omit<GradedFinding, "grade">): GradedFinding {
     for (const [index, tree] of trees.entries()) {
       for (const path of spellings(finding.path)) {
-        const text = files[index].get(path), found = text !== undefined && findQuote(text, finding);
+        const text = files[index].get(path), found = text !== undefined && quotable(text).find(finding);
         if (found) return { ...finding, ...found, path, foundIn: { tree } };
       }
     }
     const path = spellings(finding.path)[0] ?? finding.path;
-    return criteria.some((text) => locateQuote(text, finding.quote, undefined))
+    return criteria.some((text) => quotable(text).locate(finding.quote, undefined))
       ? { ...finding, path, grade: "verified", foundIn: "criteria" }
       : { ...finding, path, grade: "unsupported" };
-  });
+  }
+
+  const graded: GradedFinding[] = [];
+  // One daemon serves every session, so it gives way after each.
+  for (const finding of filed) graded.push(await setImmediate(grade(finding)));
+  return graded;
 }

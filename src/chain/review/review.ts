@@ -48,6 +48,9 @@ export class Review {
       case "finished":
         this.finish(spawn!);
         break;
+      case "inherited":
+        this.findings.push({ ...fact.finding, id: `F${this.findings.length + 1}` });
+        break;
       case "relapsed":
         Object.assign(this.finding(fact.finding)!, { fate: "standing", ruling: "its fix was taken back" });
         break;
@@ -107,15 +110,22 @@ export class Review {
     for (const finding of report.findings) file(this.findings, finding, spawn.seat.name, round, spawn.round.tree);
   }
 
-  private rule({ seat, round }: Spawn, id: string, ruling: Ruling | undefined): void {
-    const finding = this.finding(id)!;
+  private rule(spawn: Spawn, id: string, given: Ruling | undefined): void {
+    const finding = this.finding(id)!, open = verdictsOpenTo(spawn, finding);
     if (finding.fate !== "standing") return;
-    const hearsDispute = seat.role === "judge" && finding.dispute !== undefined;
-    if (hearsDispute) finding.dispute!.heard = true;
-    if (ruling?.verdict === "fixed" && round.tree !== finding.tree) {
-      Object.assign(finding, { fate: "fixed", fixedIn: round.tree });
-    }
-    if (ruling?.verdict === "wrong" && hearsDispute) finding.fate = "dismissed";
-    finding.ruling = ruling ? ruling.reason ?? ruling.verdict : `${seat.name} gave no verdict, so it stands`;
+    const ruling = given && open.includes(given.verdict) ? given : undefined;
+    if (open.includes("wrong")) finding.dispute!.heard = true;
+    if (ruling?.verdict === "fixed") Object.assign(finding, { fate: "fixed", fixedIn: spawn.round.tree });
+    if (ruling?.verdict === "wrong") finding.fate = "dismissed";
+    finding.ruling = ruling ? ruling.reason ?? ruling.verdict : `${spawn.seat.name} gave no verdict, so it stands`;
   }
+}
+
+/** Nothing is fixed on the tree in which it was found, and only the judge of a dispute can call a finding wrong. */
+export function verdictsOpenTo({ seat, round }: Pick<Spawn, "seat" | "round">, finding: Finding): Ruling["verdict"][] {
+  return [
+    "stands",
+    ...round.tree !== finding.tree ? ["fixed" as const] : [],
+    ...seat.role === "judge" && finding.dispute ? ["wrong" as const] : [],
+  ];
 }

@@ -53,7 +53,7 @@ export async function openRound(chain: Chain, tree: string, config: Config): Pro
         'split the work. Otherwise the user can waive the review: `decide` with {"action":"waive","target":"review"}.',
     );
   }
-  const counted = review.findings.some(blocks);
+  const counted = last !== undefined && review.findings.some(blocks);
   for (const finding of review.findings) {
     if (await hasRelapsed(chain.place.root, finding, tree)) {
       await chain.append({ type: "relapsed", finding: finding.id });

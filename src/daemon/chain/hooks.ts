@@ -66,6 +66,7 @@ export class ChainHooks {
     }
     if (tool === "SendMessage") return this.seating.onMessage(payload);
     if (owned.length === 0) return undefined;
+    if (tool === "TaskStop") return this.seating.finish(String(input?.task_id));
     if (tool === `${TOOL_PREFIX}report` && payload.agent_id && payload.agent_type === REVIEWER_AGENT) {
       return this.seating.identify(payload, owned);
     }
@@ -82,6 +83,8 @@ export class ChainHooks {
         return this.turns.onPrompt(payload, chain);
       case "Stop":
         return this.turns.onStop(payload, chain);
+      case "StopFailure":
+        return payload.agent_id ? undefined : this.turns.endTurn(chain);
       case "PostToolUse":
       case "PostToolUseFailure":
         if (SPAWN_TOOLS.has(payload.tool_name ?? "")) return this.seating.onReturn(payload, chain);

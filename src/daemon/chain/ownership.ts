@@ -2,15 +2,10 @@ import type { Chain } from "../../chain/chain.ts";
 import { nextAction } from "../../chain/describe.ts";
 import type { HookEvent } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
-import { isRunning } from "../../core/process.ts";
 import { oneLine } from "../../core/text.ts";
 import { containsBranch } from "../../git/history.ts";
 import { currentBranch, type Worktree } from "../../git/worktree.ts";
 import type { Services } from "../services.ts";
-
-export function hasLiveOwner({ owner, ownerLeft }: Chain): boolean {
-  return owner !== undefined && !ownerLeft && (owner.pid === undefined || isRunning(owner.pid));
-}
 
 /** Keeps a chain with the work as sessions come and go. */
 export class Ownership {
@@ -21,7 +16,8 @@ export class Ownership {
 
   /** Whether a session can work on a chain without a person's yes. Taking an unowned chain opens no gate. */
   mayAdopt(chain: Chain, session: string): boolean {
-    return chain.owner?.session === session || !hasLiveOwner(chain) || this.forks.has(session);
+    if (chain.owner?.session === session) return true;
+    return chain.formerOwner !== session && (!chain.hasLiveOwner || this.forks.has(session));
   }
 
   async adopt(chain: Chain, session: string, worktree?: Worktree): Promise<void> {
@@ -40,7 +36,7 @@ export class Ownership {
       const sameProcess = chain.owner !== undefined && chain.owner.pid === client.pid &&
         (here || client.pid !== undefined);
       const inherits = source === "clear" && sameProcess ||
-        source === "fork" && (sameProcess || here && !hasLiveOwner(chain));
+        source === "fork" && (sameProcess || here && !chain.hasLiveOwner);
       const owns = inherits || chain.owner?.session === session, forked = !owns && here && source === "fork";
       if (owns) await chains.transfer(chain, { owner });
       if (forked) this.forks.add(session);
@@ -51,8 +47,10 @@ export class Ownership {
 
   async onEnd({ payload }: HookEvent): Promise<undefined> {
     for (const chain of this.services.chains.ofSession(payload.session_id)) {
-      chain.inTurn = false;
-      await chain.append({ type: "left" });
+      await chain.setInTurn(false);
+      // After `/clear` or `/branch` the process lives on, and so may its reviewers.
+      const ended = ["clear", "resume"].includes(payload.reason ?? "") ? [] : chain.review.working;
+      await chain.append({ type: "left" }, ...ended.map(({ id }) => ({ type: "finished" as const, spawn: id })));
     }
   }
 
@@ -60,7 +58,7 @@ export class Ownership {
    * A person's switch leaves it behind. */
   async followBranch(chain: Chain): Promise<void> {
     const { chains } = this.services, { root, branch } = chain.place;
-    if (await chains.isCheckedOut(chain)) return;
+    if (!chain.hasWorktree || await chains.isCheckedOut(chain)) return;
     const there = await chains.current(chain.worktree);
     if (chain.ended || there && !there.ended) return;
     if (!chain.branches.has(await currentBranch(chain.worktree)) && !await containsBranch(root, branch)) return;

@@ -24,7 +24,7 @@ export class Seating {
     if (payload.agent_id) return deny("only the main thread spawns reviewers.");
     if (!chain) return deny("this session has no open chain, so there is no review seat. Use another agent.");
     const taken = chain.review.latest &&
-      await takeSeat(chain, payload.tool_use_id ?? "", this.services.chains.rules(chain));
+      await takeSeat(chain, payload.tool_use_id ?? crypto.randomUUID(), this.services.chains.rules(chain));
     if (!taken) return deny("no review seat is open. Call `next` to see what is due.");
     const { run_in_background } = payload.tool_input ?? {};
     return {
@@ -60,7 +60,11 @@ export class Seating {
 
   async onStop(payload: Payload, chains: readonly Chain[]): Promise<void> {
     await this.identify(payload, chains);
-    const chain = this.chainOf(payload.agent_id!), spawn = chain?.review.spawnOf(payload.agent_id!);
+    await this.finish(payload.agent_id!);
+  }
+
+  async finish(agent: string): Promise<void> {
+    const chain = this.chainOf(agent), spawn = chain?.review.spawnOf(agent);
     if (spawn && !spawn.finished) await chain!.append({ type: "finished", spawn: spawn.id });
   }
 

@@ -2,6 +2,7 @@ import type { Chain } from "../../chain/chain.ts";
 import type { Standing } from "../../chain/chains.ts";
 import { nextAction, whyNotProven } from "../../chain/describe.ts";
 import { decideHold, FRESH_TURN, type Turn } from "../../chain/hold.ts";
+import { FLAKY } from "../../chain/obligations/runs.ts";
 import type { Payload } from "../../claude/event.ts";
 import { REVIEWER_AGENT } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
@@ -23,17 +24,21 @@ export class Turns {
   constructor(private readonly services: Services, private readonly seating: Seating) {}
 
   async onPrompt(payload: Payload, chain: Chain): Promise<undefined> {
-    if (RELAYED.test(payload.prompt ?? "")) return void (chain.inTurn = true);
+    if (RELAYED.test(payload.prompt ?? "")) return void await chain.setInTurn(true);
     // Esc ends a turn without a Stop.
-    chain.inTurn = false;
+    await this.endTurn(chain);
+    if (chain.ended || !chain.hasWorktree) return;
+    await chain.setInTurn(true);
+    this.turns.set(chain.id, { ...FRESH_TURN, idleOn: (await chain.snapshot()).tree });
+  }
+
+  async endTurn(chain: Chain): Promise<void> {
+    await chain.setInTurn(false);
     await this.services.chains.settle(chain);
-    chain.inTurn = true;
-    this.turns.set(chain.id, { ...FRESH_TURN, idleOn: chain.ended ? undefined : (await chain.snapshot()).tree });
   }
 
   /** The turn has worked on the chain. */
   engage(chain: Chain, askedPerson = false): void {
-    chain.inTurn = true;
     const turn = this.turnOf(chain);
     this.turns.set(chain.id, { ...turn, idleOn: undefined, askedPerson: askedPerson || turn.askedPerson });
   }
@@ -53,9 +58,14 @@ export class Turns {
   private async stop(payload: Payload, chain: Chain): Promise<Reply | undefined> {
     const { chains } = this.services, turn = this.turnOf(chain);
     if (!await chains.isCheckedOut(chain)) {
+      await this.endTurn(chain);
       if (!this.turns.has(chain.id) || turn.idleOn || chain.concluded) return undefined;
-      this.rest(chain, chain.opened.base.tree);
-      return { notice: `Assay: ${titleOf(chain)} is not proven. It waits on branch ${chain.place.branch}.` };
+      this.turns.set(chain.id, { ...turn, idleOn: chain.opened.base.tree });
+      return {
+        notice: `Assay: ${titleOf(chain)} is not proven. ${
+          chain.hasWorktree ? `It waits on branch ${chain.place.branch}` : "Its worktree is gone"
+        }.`,
+      };
     }
     const agents = payload.background_tasks?.filter(({ type, status }) => type === "subagent" && status === "running");
     const reviewers = agents?.filter(({ id, agent_type }) => agent_type === REVIEWER_AGENT || chain.review.spawnOf(id));
@@ -64,26 +74,33 @@ export class Turns {
     const busy = helping || chain.review.working.length > 0 || chain.advancing !== undefined;
     if (busy && !chain.concluded) return undefined;
 
-    const standing = await chains.assess(chain), { tree } = standing.situation;
-    const hold = decideHold(standing, turn, { busy, lastMessage: payload.last_assistant_message ?? "" });
+    const snapshot = await chain.snapshot();
+    // The proven work may have left for another branch, with nothing new in its place.
+    if (snapshot.tree === chain.opened.base.tree && chain.concluded) await this.endTurn(chain);
+    const standing = await chains.assess(chain, { snapshot }), { tree } = standing.situation;
+    if (standing.next && chain.concluded && turn.idleOn !== tree) await chain.append({ type: "reopened" });
+    const hold = decideHold(standing, turn, {
+      busy,
+      planning: payload.permission_mode === "plan",
+      lastMessage: payload.last_assistant_message ?? "",
+    });
     if (hold.kind === "hold") {
       this.turns.set(chain.id, hold.turn);
-      return { context: `Assay: ${titleOf(chain)} is not proven, so this turn goes on. ${nextAction(standing)}` };
+      return {
+        context: `Assay: ${titleOf(chain)} is not proven, so this turn goes on. ${
+          nextAction(standing)
+        }\nIf you need the user's answer first, end with your question.`,
+      };
     }
     if (busy && standing.next) return undefined;
-    this.rest(chain, tree);
-    await chains.settle(chain);
+    // A further Stop on the same tree passes in silence.
+    this.turns.set(chain.id, { ...turn, idleOn: tree });
+    await this.endTurn(chain);
     if (hold.kind === "release") return await this.release(chain, hold.why, whyNotProven(standing));
     if (hold.kind === "question") {
       return { notice: `Assay: ${titleOf(chain)} waits for your answer, and is not proven yet.` };
     }
     return turn.idleOn === tree || standing.next ? undefined : { notice: verdictOf(chain, standing) };
-  }
-
-  /** The turn is over. A further Stop on the same tree passes in silence. */
-  private rest(chain: Chain, tree: string): void {
-    chain.inTurn = false;
-    this.turns.set(chain.id, { ...this.turnOf(chain), idleOn: tree });
   }
 
   private async release(chain: Chain, why: string, missing: string): Promise<Reply> {
@@ -101,7 +118,9 @@ export class Turns {
 
 export function verdictOf(chain: Chain, standing: Standing): string {
   const sensitive = standing.situation.inspection?.sensitive ?? [];
-  const flag = sensitive.length > 0 ? ` Sensitive, so look yourself: ${someOf(sensitive)}.` : "";
+  const flaky = standing.obligations.filter(({ detail }) => detail.endsWith(FLAKY)).map(({ id }) => id);
+  const flag = (sensitive.length > 0 ? ` Sensitive, so look yourself: ${someOf(sensitive)}.` : "") +
+    (flaky.length > 0 ? ` Flaky: ${someOf(flaky)}.` : "");
   if (standing.state === "proven") return `Assay: ${titleOf(chain)} is proven.${flag} \`assay receipt\` shows how.`;
   const ending = chain.ended?.how === "out-of-rounds" ? "it ran out of review rounds" : `it ended ${standing.state}`;
   return `Assay: ${titleOf(chain)} is not proven: ${ending}. ${whyNotProven(standing)}.${flag}`;

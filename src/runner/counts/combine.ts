@@ -26,6 +26,8 @@ const FILTERED = /[^|]\|&? *(?:tail|head|grep)\b/;
 const TEST_STEP =
   /^\W*(?:\w+=\S* )*(?:npx |uv run |poetry run |python3? -m )?(?:(?:npm|pnpm|yarn|bun|go|cargo|deno|make|\S*mvnw?|\S*gradlew?)\b.* test|node .*--test|pytest|jest|vitest|mocha|unittest)\b/;
 
+const IDLE_STEP = /^\W*($|(echo|printf|cd|rm|cat|exit|true|fi|done)\b|\w+=\S*\s*$)/;
+
 /** One set of counts from what the log and the report files said, with no run counted twice. */
 export function combine(
   logged: Tally[],
@@ -89,6 +91,12 @@ function whyUnnamed(all: Tally[], runs: Tally[], { exitCode, commands }: Circums
   }
   const steps = Math.max(...commands.map((it) => it.split("&&").filter((step) => TEST_STEP.test(step)).length));
   if (steps > runs.length) return "a failure kept the test commands after && from running";
+  if (commands.some(goesOnAfterTests)) return "a step after the tests could fail unseen; make that step a criterion";
+}
+
+function goesOnAfterTests(command: string): boolean {
+  const steps = command.split(/&&|;|\n/), last = steps.findLastIndex((step) => TEST_STEP.test(step));
+  return last >= 0 && steps.slice(last + 1).some((step) => !IDLE_STEP.test(step));
 }
 
 /** A second failure under a known name is a new failure. */

@@ -8,7 +8,7 @@ const EVENT = /^\{"(?:Time|Action)":.*"Output":/;
 export const go: Reader = (emit) => {
   // With `-json`, the output of packages is interleaved.
   const open = new Map<string, { tests: Tally; isVerbose: boolean }>();
-  let run: Tally | undefined;
+  let run: Tally | undefined, previous = "";
 
   function read(text: string, stream: string): void {
     if (!open.has(stream)) open.set(stream, { tests: tally("go"), isVerbose: false });
@@ -20,6 +20,12 @@ export const go: Reader = (emit) => {
     else if (text.startsWith("=== RUN ")) current.isVerbose = true;
     else if (/^(panic|fatal error): |^exit status (?!1$)/.test(text)) tests.unnamed = CRASHED;
     else if (/^go: warning: .* matched no packages$/.test(text) && !run) emit(run = tally("go"));
+
+    // A package without tests that does not compile gets no line of its own.
+    if (previous.startsWith("# ") && /^\S+\.go:\d+:\d+: /.test(text)) {
+      emit(tally("go", { partial: true, unnamed: NOT_LOADED }));
+    }
+    previous = text;
 
     const [, verdict, path, detail] = PACKAGE.exec(text) ?? [];
     if (!verdict) return;

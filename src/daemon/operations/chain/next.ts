@@ -24,12 +24,11 @@ export const next: Operation<z.infer<typeof input>> = operation({
     if (chain.ended) return { data: null, text: describeNext(chain, await chains.assess(chain)) };
     if (!chainHooks.ownership.mayAdopt(chain, session)) {
       throw new Refusal(
-        `Chain ${chain.id} belongs to another session that is still running. To work on it here, ${
-          callDecide("take-over")
-        }.`,
+        `Chain ${chain.id} belongs to another session. To work on it here, ${callDecide("take-over")}.`,
       );
     }
     await chainHooks.ownership.adopt(chain, session);
+    await chain.setInTurn(true);
     chainHooks.turns.engage(chain);
     await chainHooks.seating.reconcile(chain);
     if (chain.paused) {

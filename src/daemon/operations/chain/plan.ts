@@ -4,12 +4,13 @@ import type { Chain } from "../../../chain/chain.ts";
 import { isStrict, WRITE_A_TEST } from "../../../chain/obligations/tdd.ts";
 import { approvalText, commandsOf, type Plan, planSchema, showCommand } from "../../../chain/plan.ts";
 import { blocks } from "../../../chain/review/findings.ts";
+import { inheritFindings } from "../../../chain/review/inheritance.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { count, oneLine } from "../../../core/text.ts";
+import { count, oneLine, someOf } from "../../../core/text.ts";
 import { hasObject } from "../../../git/history.ts";
+import { removeNote } from "../../../git/notes.ts";
 import type { Worktree } from "../../../git/worktree.ts";
 import { redact } from "../../../secrets/redact.ts";
-import { hasLiveOwner } from "../../chain/ownership.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
 import { worktreeOf } from "./find.ts";
 
@@ -31,7 +32,7 @@ function redacted(plan: Plan): Plan {
 /** Whether a live chain is about other work than `plan`, so that its old base would drag that work into the review. */
 async function isLeftOver(chain: Chain, { title, criteria }: Plan, session: string): Promise<boolean> {
   if (!await hasObject(chain.place.root, chain.opened.base.tree)) return true;
-  if (chain.owner?.session === session || hasLiveOwner(chain)) return false;
+  if (chain.owner?.session === session || chain.hasLiveOwner) return false;
   const known = new Set([chain.plan.title, ...chain.plan.criteria.map(({ text }) => text)]);
   return chain.concluded !== undefined || ![title, ...criteria.map(({ text }) => text)].some((text) => known.has(text));
 }
@@ -48,7 +49,10 @@ async function target(plan: Plan, context: CallContext): Promise<Target> {
   const worktree = worktreeOf(context), latest = await context.services.chains.current(worktree);
   if (latest) await context.services.chains.settle(latest);
   const amends = latest && !latest.ended && !await isLeftOver(latest, plan, context.caller!.sessionId);
-  const folder = relative(worktree.root, realpathSync.native(context.cwd));
+  // The model may have changed folder since. The same suite means the same place.
+  const folder = amends && plan.suite && plan.suite === latest.plan.suite
+    ? latest.folder
+    : relative(worktree.root, realpathSync.native(context.cwd));
   return { worktree, folder, [amends ? "amended" : "previous"]: latest };
 }
 
@@ -86,13 +90,23 @@ export const plan: Operation<Plan> = operation({
       await chains.end(previous, previous.concluded ? "replaced" : "abandoned");
     }
     const chain = amended ?? await chains.open(worktree, arrival, { session, pid: arrival.pid }, approved, folder);
+    if (previous) await inheritFindings(chain, previous);
+    // That receipt was for the plan as it was.
+    if (amended?.concluded) await removeNote(worktree.root, amended.concluded.tree);
     await amended?.append({ type: "approved", plan: approved, folder });
     await chainHooks.ownership.adopt(chain, session);
+    await chain.setInTurn(true);
     chainHooks.turns.engage(chain);
     services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
+    const older = amended ? [] : chain.found?.bystanders ?? [];
     const testFirst = isStrict(chain, chains.rules(chain)) && !chain.red;
     const step = testFirst ? WRITE_A_TEST : "Implement it, tests included, then call `next`.";
-    const text = `The user approved the plan: chain ${chain.id} is ${amended ? "amended" : "open"}. ${step}`;
+    const text = `The user approved the plan: chain ${chain.id} is ${amended ? "amended" : "open"}. ${step}` +
+      (older.length > 0
+        ? `\nThese untracked files predate the session and are left out: ${
+          someOf(older)
+        }. \`git add\` any that belong to the change.`
+        : "");
     return { data: { chain: chain.id }, text };
   },
 });

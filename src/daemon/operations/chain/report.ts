@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { commandSchema } from "../../../chain/plan.ts";
 import { blocks, placeOf } from "../../../chain/review/findings.ts";
+import { verdictsOpenTo } from "../../../chain/review/review.ts";
 import { fileReport } from "../../../chain/review/rounds.ts";
 import { messageOf, Refusal } from "../../../core/errors.ts";
 import { count } from "../../../core/text.ts";
@@ -11,8 +12,8 @@ import { screenCommand } from "./plan.ts";
 const input = z.object({
   findings: z.array(z.object({
     severity: z.enum(["critical", "important", "suggestion"]),
-    path: z.string().max(1000),
-    line: z.number().optional(),
+    path: z.string().max(1000).default(""),
+    line: z.number().nullish(),
     quote: z.string().max(5000),
     claim: z.string().min(1).max(3000),
     reproduction: commandSchema.optional(),
@@ -47,7 +48,12 @@ export const report: Operation<z.infer<typeof input>> = operation({
         },
       );
     }
-    const graded = await fileReport(chain, spawn, findings, verdicts);
+    const graded = await fileReport(
+      chain,
+      spawn,
+      findings.map((one) => ({ ...one, line: one.line ?? undefined })),
+      verdicts,
+    );
     const doubts = graded.flatMap((finding, index) =>
       finding.grade === "unsupported"
         ? [
@@ -59,13 +65,18 @@ export const report: Operation<z.infer<typeof input>> = operation({
         ? [`Finding ${index + 1} was moved to ${placeOf(finding)}, where its quote is.`]
         : []
     );
-    const unruled = spawn.seat.rulesOn
-      .filter((id) => blocks(chain.review.finding(id)!) && !verdicts.some((ruling) => ruling.id.toUpperCase() === id));
+    const unruled = spawn.seat.rulesOn.map((id) => chain.review.finding(id)!).filter(blocks).flatMap((finding) => {
+      const given = verdicts.findLast(({ id }) => id.toUpperCase() === finding.id)?.verdict;
+      const open = verdictsOpenTo(spawn, finding);
+      return given && open.includes(given)
+        ? []
+        : [`${finding.id} stands unless you give it a verdict, one of: ${open.join(", ")}.`];
+    });
     const text = [
       `Filed ${count(graded.length, "finding")} for the seat ${spawn.seat.name}.`,
       ...doubts,
       ...refusals,
-      ...unruled.length > 0 ? [`You gave no verdict on ${unruled.join(", ")}. Without one, a finding stands.`] : [],
+      ...unruled,
       "To change anything, call `report` again with the whole list. Otherwise end your turn.",
     ].join("\n");
     return { data: graded, text };
