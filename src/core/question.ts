@@ -8,5 +8,5 @@ export function fitsQuestionBox(question: string): boolean {
 
 /** The client shows a call's arguments whole, so a question that it would cut points there first. */
 export function withPointer(question: string): string {
-  return question.replace(/$/m, "\nThis box is cut short: read the rest in the arguments above.");
+  return question.replace(/$/m, "\nThis box is cut short: the rest is in the arguments above (PageUp).");
 }

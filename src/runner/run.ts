@@ -37,7 +37,11 @@ export async function runCommand(request: RunRequest): Promise<RunResult> {
     () => request.onProgress?.(elapsed(), oneLine(mask(lines.unfinished || tail.lastLine), 200)),
     PROGRESS_EVERY_MS,
   );
-  const outcome = await runProcess(request, (text) => lines.write(text)).finally(() => clearInterval(progress));
+  // Python trusts bytecode by size and whole second, so one tree's could answer for the next.
+  const env = { PYTHONDONTWRITEBYTECODE: "1", ...request.env };
+  const outcome = await runProcess({ ...request, env }, (text) => lines.write(text)).finally(() =>
+    clearInterval(progress)
+  );
   const durationMs = elapsed();
   lines.end();
 

@@ -17,7 +17,7 @@ Deno.test("a receipt shows the plan, runs, evidence and test changes, and is sto
   const { box } = chain;
   box.write({ ".gitconfig": "[user]\nuseConfigOnly = true\n" }, box.home);
   rmSync(join(box.project, "test/old.test.js"));
-  assert.match(await chain.next(), /test\/old.test.js \(deleted\)/);
+  assert.match(await chain.next(), /test\/old.test.js: deleted/);
   assert.match((await box.assay(["receipt"])).stdout, /Open, not proven[^]*Not accepted/);
   assert.equal(box.git("for-each-ref", "refs/notes"), "");
   await chain.decide("accept");

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { snapshotTree } from "../../src/git/tree.ts";
+import { readStatus, TreeWriter } from "../../src/git/snapshot.ts";
 import { findWorktree } from "../../src/git/worktree.ts";
 import { runCommand } from "../../src/runner/run.ts";
 import { ScratchCheckouts } from "../../src/runner/scratch.ts";
@@ -40,7 +40,10 @@ export function repository(files, name = "project") {
     state,
     worktree,
     scratch: new ScratchCheckouts(state),
-    current: () => snapshotTree(worktree),
+    async current() {
+      const status = await readStatus(worktree);
+      return new TreeWriter().write(worktree, status, status.untracked.map(({ path }) => path));
+    },
     warm: () => self.scratch.warm(worktree, self.base),
     /** What `command` prints on the base, or on `tree`. */
     async onBase(command, { tree = self.base, overlay, isCurrent, ...more } = {}) {

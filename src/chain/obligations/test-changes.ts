@@ -46,7 +46,7 @@ function verdict(situation: Situation): Verdict {
   return unmet(`the tests were weakened: ${someOf(lines, 3)}`, {
     by: "person",
     text: `Your change weakens the tests that are meant to judge it:\n${bullets(lines)}\n` +
-      "Restore them and call `next`. If the plan really needs this, or it came with a pull or merge,  " +
+      "Restore them and call `next`. If the plan really needs this, or it came with a pull or merge, " +
       `${callDecide("accept")}: the user has to accept the list.${withheld}`,
   });
 }
