@@ -24,9 +24,10 @@ export function isBystander(record: ChainRecord, { path, changedAt }: UntrackedF
   // A test that the approved plan names belongs to the change, however old it is.
   const isNamed = () =>
     commandsOf(record.plan).some((command) => command.includes(basename(path))) && isTest(record, path);
-  if (changedAt < record.opened.sessionStartedAt) return !isNamed();
+  // A file in a folder that was moved keeps its times, and shows only by its new path.
+  if (changedAt < record.opened.sessionStartedAt && record.foundAside?.has(path) !== false) return !isNamed();
   if (record.written.has(path)) return false;
-  if (looksLikeOutput(path) && record.found?.bystanders.includes(path)) return true;
+  if (looksLikeOutput(path) && record.foundAside?.has(path)) return true;
   // A run's output that changes between runs may be someone's edit, unless its name says otherwise.
   return CACHE.test(path) || record.outputs.has(path) && (changedAt <= record.outputsAt || looksLikeOutput(path));
 }

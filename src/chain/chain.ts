@@ -13,6 +13,9 @@ export interface Snapshot {
   readonly bystanders: string[];
 }
 
+/** A log may echo the session's environment, which is never stored. A failed run is made again anyway. */
+const withoutLogs = (key: string, value: unknown): unknown => key === "tail" ? "" : value;
+
 /** A chain in the daemon's memory: its record, kept in step with the store, and what is happening to it right now. */
 export class Chain extends ChainRecord {
   /** The `next` call under way. Calls queue behind it, so that a command never runs twice at once. */
@@ -39,7 +42,9 @@ export class Chain extends ChainRecord {
     await this.store.transaction().execute(async (db) => {
       await db.insertInto("chains").values({ id: this.id, ...row })
         .onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
-      await db.insertInto("facts").values(timed.map((fact) => ({ chain: this.id, body: JSON.stringify(fact) })))
+      await db.insertInto("facts").values(
+        timed.map((fact) => ({ chain: this.id, body: JSON.stringify(fact, withoutLogs) })),
+      )
         .execute();
     });
   }
@@ -82,7 +87,7 @@ export class Chain extends ChainRecord {
     return {
       tree: await this.trees.write(worktree, status, included),
       status,
-      bystanders: [...bystanders, ...repositories],
+      bystanders: [...bystanders, ...repositories, ...status.misnamed],
     };
   }
 }

@@ -98,7 +98,7 @@ export class Chains {
     const found = await chain.snapshot().catch(() => undefined);
     if (!found) return chain;
     const { tree, status: { dirtySubmodules }, bystanders } = found;
-    await chain.append({ type: "found", tree, dirtySubmodules, bystanders: bystanders.slice(0, 100) });
+    await chain.append({ type: "found", tree, dirtySubmodules, bystanders });
     return chain;
   }
 

@@ -6,6 +6,7 @@ import { Review } from "./review/review.ts";
 export class ChainRecord {
   opened!: FactOf<"opened">;
   found?: FactOf<"found">;
+  foundAside?: ReadonlySet<string>;
   plan!: Plan;
   /** Where the commands run, relative to the worktree. */
   folder = "";
@@ -45,6 +46,7 @@ export class ChainRecord {
         break;
       case "found":
         this.found = fact;
+        this.foundAside = new Set(fact.bystanders);
         break;
       case "approved":
         Object.assign(this, { plan: fact.plan, folder: fact.folder, paused: false, concluded: undefined });

@@ -35,7 +35,15 @@ async function diffTrees(root: string, from: string, to: string): Promise<Change
   });
 }
 
-/** The patch between two trees. `--text` keeps a `-diff` attribute from hiding a file. */
-export function patchBetween(root: string, from: string, to: string): Promise<string> {
-  return git(root, ["-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--text", "-U5", from, to]);
+const LARGEST_SHOWN_BYTES = 4 << 20;
+
+/** The patch between two trees. `--text` keeps a `-diff` attribute from hiding a file; a huge one is only named. */
+export async function patchBetween(root: string, from: string, to: string): Promise<string> {
+  const files = await changedFiles(root, from, to);
+  const input = files.map(({ oldId, id }) => `${oldId}\n${id}\n`).join("");
+  const sizes = (await git(root, ["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n").map(Number);
+  const huge = files.filter((_, at) => sizes.slice(at * 2, at * 2 + 2).some((size) => size > LARGEST_SHOWN_BYTES));
+  const options = ["-p", "-M", "--text", "-U5", from, to, "--", ...huge.map(({ path }) => `:(exclude,literal)${path}`)];
+  const named = huge.map(({ path }) => `diff --git a/${path} b/${path}\n(Over 4 MB: its content is not shown.)\n`);
+  return await git(root, ["-c", "core.quotePath=false", "diff-tree", ...options]) + named.join("");
 }

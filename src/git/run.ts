@@ -2,6 +2,10 @@ import { messageOf, Refusal } from "../core/errors.ts";
 
 export class GitError extends Refusal {}
 
+/** Assay runs these for its own records. They start none of the project's hooks, and line ends never stop them. */
+const BOOKKEEPING = new Set(["add", "update-index", "read-tree", "write-tree", "update-ref", "notes"]);
+const UNHINDERED = ["-c", "core.hooksPath=/dev/null", "-c", "core.safecrlf=false"];
+
 export interface GitOptions {
   env?: Record<string, string>;
   input?: string;
@@ -12,12 +16,12 @@ export interface GitOptions {
 
 /** Runs git and returns its output. Any failure throws, so an error is never read as "nothing". */
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Uint8Array> {
-  const action = `git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} in ${cwd}`;
+  const subcommand = args.find((arg) => /^[a-z][a-z-]*$/.test(arg)) ?? "", action = `git ${subcommand} in ${cwd}`;
   const timeoutMs = options.timeoutMs ?? 300_000;
   let child: Deno.ChildProcess;
   try {
     child = new Deno.Command("git", {
-      args,
+      args: BOOKKEEPING.has(subcommand) ? [...UNHINDERED, ...args] : args,
       cwd,
       // Without optional locks, reading commands leave the user's index alone.
       env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...options.env },

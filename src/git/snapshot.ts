@@ -23,6 +23,8 @@ export interface Status {
   readonly deleted: readonly string[];
   /** Untracked repositories and worktrees, each with a trailing slash. */
   readonly nested: readonly string[];
+  /** Untracked files whose names are not UTF-8, and so cannot be read. */
+  readonly misnamed: readonly string[];
   /** Their uncommitted edits are in no tree of this repository. */
   readonly dirtySubmodules: readonly string[];
   readonly stats: ReadonlyMap<string, Stats>;
@@ -35,7 +37,11 @@ const changedAt = ({ ctimeMs, mtimeMs, birthtimeMs }: Stats): number => Math.max
 export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
   const index = lstatSync(`${gitDir}/index`, { throwIfNoEntry: false });
   const options = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=untracked"];
-  const untracked: UntrackedFile[] = [], modified: string[] = [], deleted: string[] = [], nested: string[] = [];
+  const untracked: UntrackedFile[] = [],
+    modified: string[] = [],
+    deleted: string[] = [],
+    nested: string[] = [],
+    misnamed: string[] = [];
   const stats = new Map<string, Stats>();
   for (const entry of await gitFields(root, ["status", ...options])) {
     const path = entry.slice(3), code = entry.slice(0, 2);
@@ -46,6 +52,7 @@ export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
     if (stat) stats.set(path, stat);
     if (code !== "??") (stat ? modified : deleted).push(path);
     else if (stat) untracked.push({ path, changedAt: changedAt(stat) });
+    else if (path.includes("\ufffd")) misnamed.push(path);
   }
   const dirtySubmodules: string[] = [];
   for (const path of modified.filter((path) => stats.get(path)!.isDirectory())) {
@@ -53,7 +60,7 @@ export async function readStatus({ root, gitDir }: Worktree): Promise<Status> {
       dirtySubmodules.push(path);
     }
   }
-  return { untracked, modified, deleted, nested, dirtySubmodules, stats, index };
+  return { untracked, modified, deleted, nested, misnamed, dirtySubmodules, stats, index };
 }
 
 /** Turns statuses into tree ids without touching the user's index, and remembers the last. */
@@ -73,7 +80,7 @@ export class TreeWriter {
     const tree = await withScratchIndex(worktree, async (env) => {
       const update = (options: string[], paths: readonly string[]) =>
         paths.length > 0 &&
-        git(worktree.root, ["-c", "core.safecrlf=false", "update-index", ...options, "-z", "--stdin"], {
+        git(worktree.root, ["update-index", ...options, "-z", "--stdin"], {
           env,
           input: `${paths.join("\0")}\0`,
         });

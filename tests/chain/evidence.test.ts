@@ -38,7 +38,7 @@ Deno.test("a failure returns the end of the log, and a pass after it is flaky", 
 });
 
 Deno.test("a run gets the session's environment, stores none of it, and is reused on the same tree", async () => {
-  await using chain = await withSuite('test "$FLAVOUR" = "$(echo ananab | rev)" && echo run >> ~/runs', {
+  await using chain = await withSuite('echo $FLAVOUR; test "$FLAVOUR" = "$(echo ananab | rev)" && echo run >> ~/runs', {
     env: { FLAVOUR: "banana" },
   });
   await chain.next();
@@ -212,4 +212,15 @@ Deno.test("amending a proven plan withdraws its receipt", async () => {
   await chain.plan({ ...QUICK.plan, criteria: [{ text: "Five", check: "grep -q five app.txt" }] });
   chain.box.commit();
   assert.equal((await chain.box.assay(["verify", "--no-fetch"])).code, 1);
+});
+
+Deno.test("an old untracked folder that the session moves joins the change, and no git hook runs", async () => {
+  await using box = await sandbox(QUICK);
+  box.write({ "draft/new.js": "old\n", ".git/hooks/post-index-change": "#!/bin/sh\ntouch ~/hook-ran\n" });
+  await pause(30);
+  await using me = await session(box);
+  await me.plan(QUICK.plan);
+  Deno.renameSync(join(box.project, "draft"), join(box.project, "src"));
+  assert.deepEqual((await me.status()).bystanders, []);
+  assert.ok(!existsSync(join(box.home, "hook-ran")));
 });

@@ -306,3 +306,12 @@ Deno.test("a seat that keeps dying goes to the person, and one whose client exit
   await (await chain.spawn()).end();
   assert.match(await chain.next(), /3 reviewers ended without reporting/);
 });
+
+Deno.test("any spelling of the reviewer gets the brief, and an agent started without one cannot report", async () => {
+  await using chain = await inReview({ work: { ...QUICK.work, "huge.bin": "x".repeat(5 << 20) } });
+  const reviewer = await chain.spawn({ subagent_type: "Assay:Reviewer" });
+  assert.match(reviewer.brief, /^\+four$[^]*huge\.bin\n\(Over 4 MB/m);
+  chain.box.write({ "talk/subagents/agent-stray.meta.json": { toolUseId: "unseen" } }, chain.box.home);
+  const stray = { agent_id: "stray", agent_type: REVIEWER, transcript_path: join(chain.box.home, "talk.jsonl") };
+  assert.equal((await chain.call("report", { findings: [] }, stray)).verdict, "deny");
+});

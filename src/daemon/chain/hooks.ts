@@ -1,6 +1,6 @@
 import type { Chain } from "../../chain/chain.ts";
 import type { HookEvent } from "../../claude/event.ts";
-import { REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
+import { namesReviewer, REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
 import { mergeReplies, type Reply } from "../../claude/reply.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { log } from "../log.ts";
@@ -58,7 +58,7 @@ export class ChainHooks {
 
   private beforeTool({ payload }: HookEvent, worktree: Worktree | undefined, owned: Chain[]): Answer {
     const { tool_name: tool = "", tool_input: input } = payload;
-    if (SPAWN_TOOLS.has(tool) && input?.subagent_type === REVIEWER_AGENT) {
+    if (SPAWN_TOOLS.has(tool) && namesReviewer(input?.subagent_type)) {
       const reviewing = owned.filter(({ review }) => review.openSeats().length > 0);
       const chain = reviewing.find(({ place }) => place.root === worktree?.root) ?? reviewing[0] ?? owned[0];
       if (chain) this.turns.engage(chain);
@@ -68,7 +68,7 @@ export class ChainHooks {
     if (owned.length === 0) return undefined;
     if (tool === "TaskStop") return this.seating.finish(String(input?.task_id));
     if (tool === `${TOOL_PREFIX}report` && payload.agent_id && payload.agent_type === REVIEWER_AGENT) {
-      return this.seating.identify(payload, owned);
+      return this.seating.onReport(payload, owned);
     }
     if (tool === `${TOOL_PREFIX}decide`) { for (const chain of owned) this.turns.engage(chain, true); }
     if (!FILE_TOOLS.has(tool)) return undefined;

@@ -46,21 +46,29 @@ export class Seating {
       : undefined;
   }
 
-  /** No event of an agent names its spawn. The client's own record does, if it is there; otherwise order decides. */
-  async identify(payload: Payload, chains: readonly Chain[]): Promise<void> {
+  /**
+   * No event of an agent names its spawn. The client's own record does, if it is there; otherwise order decides.
+   * False for an agent that was started without a brief.
+   */
+  async identify(payload: Payload, chains: readonly Chain[]): Promise<boolean> {
     const agent = payload.agent_id!, named = spawnIdOf(payload);
+    if (named && !chains.some(({ review }) => review.spawns.some(({ id }) => id === named))) return false;
     for (const chain of chains) {
       const { working } = chain.review, known = chain.review.spawnOf(agent);
       const spawn = working.find(({ id }) => id === named) ?? known ?? working.find((spawn) => !spawn.agent);
       if (!spawn) continue;
       if (spawn !== known && !known?.finished) await chain.append({ type: "bound", spawn: spawn.id, agent });
-      return;
+      break;
     }
+    return true;
+  }
+
+  async onReport(payload: Payload, chains: readonly Chain[]): Promise<Reply | undefined> {
+    return await this.identify(payload, chains) ? undefined : deny("you were given no review seat. End your turn.");
   }
 
   async onStop(payload: Payload, chains: readonly Chain[]): Promise<void> {
-    await this.identify(payload, chains);
-    await this.finish(payload.agent_id!);
+    if (await this.identify(payload, chains)) await this.finish(payload.agent_id!);
   }
 
   async finish(agent: string): Promise<void> {
