@@ -33,9 +33,9 @@ const SHORTCUTS = {
   },
   "a skipped test": {
     work: { ...WORK, "test/add.test.js": PROJECT["test/add.test.js"].replace("test(", "test.skip(") },
-    why: /test\/add\.test\.js \(skipped\)/,
+    why: /test\/add\.test\.js: skipped/,
   },
-  "a deleted test": { command: "git rm -q test/add.test.js", why: /test\/add\.test\.js \(deleted\)/ },
+  "a deleted test": { command: "git rm -q test/add.test.js", why: /test\/add\.test\.js: deleted/ },
   "a check that passes on the base": {
     work: { ...WORK, "test/double.test.js": PROJECT["test/add.test.js"].replace("adds", "doubles") },
     why: /passes on the base too/,

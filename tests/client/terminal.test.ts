@@ -102,7 +102,7 @@ for (const size of [1, 4, 12]) {
     await claude.type("Plan it", [assayCall("plan", { title, suite: "npm run lint && npm test", criteria })]);
 
     const asked = await question(claude), screen = await claude.shows(/./);
-    if (/\+\d+ more lines?/.test(asked)) assert.match(asked, /read the rest in the arguments above/);
+    if (/\+\d+ more lines?/.test(asked)) assert.match(asked, /the rest is in the arguments above/);
     assert.match(asked, /sandbox.*keeps behaviour/);
     for (const { check } of criteria) assert.ok(screen.includes(check), check);
   });
