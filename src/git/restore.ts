@@ -98,7 +98,11 @@ export async function restoreSnapshot(
   if (files.length + staged.length > 0) {
     undo = await takeSnapshot(worktree, { before: `assay undo ${snapshot.id}`, changing: { files, staged } }, keepDays);
     const unsaved = files.find((name) => undo!.leftOut.includes(name));
-    if (unsaved) throw new Refusal(`${unsaved} is too large to keep a copy of. Move it aside, then restore again.`);
+    if (unsaved) {
+      throw new Refusal(
+        `${unsaved} is too large or holds a credential, so no copy of it can be kept. Move it aside, then restore again.`,
+      );
+    }
     await writeFiles(worktree, snapshot, files, staged);
   }
 

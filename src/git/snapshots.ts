@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { detectSecrets } from "../secrets/detect.ts";
+import { textAt } from "../secrets/file-text.ts";
 import { git, gitFields, gitLine } from "./run.ts";
 import { withScratchIndex } from "./tree.ts";
 import { currentBranch, headCommit, type Worktree } from "./worktree.ts";
@@ -7,6 +9,7 @@ const REFS = "refs/assay/undo";
 const DAY_MS = 24 * 60 * 60 * 1000;
 const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 500 * 1024 * 1024;
+const MAX_SCANNED_BYTES = 1024 * 1024;
 /** Not worth the minutes that they would take, even where nothing ignores them. */
 const INSTALLED = ["--exclude=node_modules/", "--exclude=.venv/"];
 const IDENTITY = Object.fromEntries(
@@ -43,7 +46,7 @@ export interface Capture {
   readonly tree: string;
   /** Absent while the index has conflicts. */
   readonly index?: string;
-  /** Files that were too large to keep. */
+  /** Files that were too large to keep, or untracked and holding a credential. */
   readonly leftOut: readonly string[];
 }
 
@@ -64,14 +67,18 @@ export function capture(worktree: Worktree, also: readonly string[] = []): Promi
   const { root } = worktree;
   return withScratchIndex(worktree, async (env) => {
     const index = await gitLine(root, [...PLAIN, "write-tree"], { env, accept: [128] }) || undefined;
-    const listing = ["ls-files", "-z", "--modified", "--others", "--exclude-standard", ...INSTALLED];
-    const changed = await gitFields(root, listing, { env });
+    const list = (kind: string) =>
+      gitFields(root, ["ls-files", "-z", kind, "--exclude-standard", ...INSTALLED], { env });
+    const [modified, others] = await Promise.all([list("--modified"), list("--others")]);
+    const changed = [...modified, ...others], untracked = new Set(others);
     const kept: string[] = [], leftOut: string[] = [];
     let total = 0;
     // A name that ends in a slash is a nested repository, which git cannot hold.
     for (const name of new Set([...changed.filter((name) => !name.endsWith("/")), ...also])) {
-      const size = await Deno.lstat(join(root, name)).then(({ size }) => size, () => 0);
-      (size > MAX_FILE_BYTES || (total += size) > MAX_TOTAL_BYTES ? leftOut : kept).push(name);
+      const path = join(root, name), size = await Deno.lstat(path).then(({ size }) => size, () => 0);
+      // `git push --mirror` would publish it.
+      const secret = untracked.has(name) && size <= MAX_SCANNED_BYTES && (await detectSecrets(textAt(path))).length > 0;
+      (secret || size > MAX_FILE_BYTES || (total += size) > MAX_TOTAL_BYTES ? leftOut : kept).push(name);
     }
     const update = [...PLAIN, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     await git(root, update, { env, input: zeroTerminated(kept) });

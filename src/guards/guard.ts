@@ -17,13 +17,14 @@ export interface Surroundings {
   readonly tmpdir?: string;
   /** The state folder, which is what `$ASSAY_HOME` stands for. */
   readonly assayHome?: string;
+  /** The folder that the session was started in. */
+  readonly projectDir?: string;
+  readonly claudeConfigDir?: string;
   /** The worktree that holds `cwd`. */
   readonly worktree?: Worktree;
 }
 
 export interface GuardContext extends Surroundings {
-  /** The folder that the session was started in. */
-  readonly projectDir?: string;
   readonly assayHome: string;
   readonly claudeConfigDir: string;
   readonly pluginRoot?: string;

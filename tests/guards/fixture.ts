@@ -41,8 +41,8 @@ const UNCOMMITTED = {
 };
 
 /** Use with `await using`. It lives outside the temporary folder, which the guards treat as scratch space. */
-export async function guardFixture() {
-  const box = await sandbox({ files: COMMITTED, parent: PARENT });
+export async function guardFixture(parent = PARENT) {
+  const box = await sandbox({ files: COMMITTED, parent });
   box.write({ ".bashrc": "alias l=ls\n", "Documents/tax.pdf": "%PDF\n", "other-repo/notes.md": "# Notes\n" }, box.home);
   box.gitIn(join(box.home, "other-repo"), "init", "-q");
   box.gitIn(box.home, "init", "-q", "--bare", "origin.git");

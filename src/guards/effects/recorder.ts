@@ -24,6 +24,8 @@ export class Recorder implements Effects {
   readonly wrappers: Invocation[] = [];
   readonly git: GitCall[] = [];
   readonly files: FileEffect[] = [];
+  /** The text that each `<(…)` yields, by its source. */
+  readonly substituted = new Map<string, string | undefined>();
   unreadable?: string;
   steps = 0;
   #characters = 0;

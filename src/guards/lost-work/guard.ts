@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, someOf } from "../../core/text.ts";
 import { takeSnapshot } from "../../git/snapshots.ts";
 import { redact } from "../../secrets/redact.ts";
 import { askOrDeny, type Guard, type GuardContext, type Verdict } from "../guard.ts";
@@ -21,9 +21,7 @@ async function keep(losses: LabelledLoss[], { config }: GuardContext): Promise<s
     const occasion = { before: label, stashes, branches, refsOnly };
     try {
       const { id, leftOut } = await takeSnapshot(worktree!, occasion, config["undo.keepDays"]);
-      const except = leftOut.length > 0
-        ? `, except ${leftOut[0]}${leftOut.length > 1 ? " and more" : ""} (too large)`
-        : "";
+      const except = leftOut.length > 0 ? `, except ${someOf(leftOut)} (too large, or holding a credential)` : "";
       notes.push(`If it runs, \`assay undo ${id}\` brings the work back${except}.`);
     } catch (error) {
       notes.push(`No undo snapshot could be taken: ${oneLine(messageOf(error), 200)}`);

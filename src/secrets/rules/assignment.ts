@@ -51,7 +51,8 @@ const NOT_A_CREDENTIAL = new RegExp([
 /** `before` is the text in front of the noun. */
 function isCredentialName(before: string, noun: string, joint: string, value: string): boolean {
   const qualifier = before.match(/(?:[A-Za-z]+ |[\w.-]*)$/)![0];
-  if (HARMLESS.test(qualifier)) return false;
+  // In `arn:…:secret:name` the noun is one part of a longer id.
+  if (HARMLESS.test(qualifier) || joint === ":" && /\w:$/.test(before)) return false;
   if (/^(?:bearer|basic)$/i.test(noun)) return joint === "" || /^bearer$/i.test(noun);
   // A space assigns only in an option, a header, a Dockerfile or a .netrc.
   if (joint === "" && noun !== "password" && !/(?:\s--[\w-]*|\bENV \w*|Authorization\W+)$/.test(before)) return false;

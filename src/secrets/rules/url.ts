@@ -32,11 +32,16 @@ export const URL_RULE: Rule = {
   },
 };
 
-/** `curl -u name:password` */
+const LOGIN_OPTIONS = [
+  String.raw`(?:-u|--user) ["']?[\w@.-]{1,100}:`,
+  String.raw`(?:(?:mysql|mariadb)[^\n|;&]{0,200}? -p|sshpass -p ?|redis-cli[^\n|;&]{0,200}? -a )["']?`,
+].join("|");
+
+/** `curl -u name:password`, `mysql -ppassword` */
 export const LOGIN_OPTION_RULE: Rule = {
   id: "login-option",
-  anchors: ["-u ", "--user "],
+  anchors: ["-u ", "--user ", "mysql", "mariadb", "sshpass", "redis-cli"],
   wordStart: true,
-  pattern: /(?:-u|--user) ["']?[\w@.-]{1,100}:(?<password>[^\s"'`\\]{16,200})/y,
+  pattern: new RegExp(String.raw`(?:${LOGIN_OPTIONS})(?<password>[^\s"'\x60\\]{12,200})`, "y"),
   measure: ({ groups }) => isStrong(groups!.password) ? groups!.password.length : undefined,
 };

@@ -100,6 +100,10 @@ export function git(run: Run): Stream {
       const moves = call.cwd === run.cwd && !options.has("-n", "--dry-run");
       return moves ? move({ ...run, args: [...keeps, ...call.args] }) : OPAQUE;
     }
+    case "update-index": {
+      const options = parseOptions(call.args, { valued: "--chmod" }), mode = options.value("--chmod");
+      return mode ? run.start([literal("chmod"), mode, ...options.operands], { cwd: call.cwd }) : OPAQUE;
+    }
     case "apply":
       return (applyPatch(run, call.cwd), OPAQUE);
     case "diff":

@@ -61,7 +61,7 @@ export function invoke(shell: Shell, words: readonly Word[], launch: Launch): St
   handlers ??= byName(BUILTINS, PRINTERS, READERS, FILTERS, WRITERS, COPIERS, LAUNCHERS, {
     "find gfind": find,
     "fd fdfind": fd,
-    git,
+    "git hub": git,
   });
   const handler = handlers.get(program);
   if (handler) return handler(run) ?? OPAQUE;

@@ -8,8 +8,8 @@ import type { Handler, Run } from "./run.ts";
 /** Runs a script that this same call wrote. Scripts already on disk are not read. */
 export function runWrittenScript(run: Run, words: readonly Word[]): Stream | undefined {
   const { recorder } = run.shell;
-  if (recorder.files.length === 0) return undefined;
-  const text = recorder.writeTo(recorder.pathOf(words[0], run.cwd))?.added;
+  const written = recorder.files.length > 0 ? recorder.writeTo(recorder.pathOf(words[0], run.cwd)) : undefined;
+  const text = written?.added ?? recorder.substituted.get(words[0].text);
   if (!text || /^#!(?!.*sh\b)/.test(text)) return undefined;
   return run.startShell({ text, known: false }, words);
 }

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { literal, type Word } from "../effects.ts";
+import { literal, textsOf, type Word } from "../effects.ts";
 import { parseOptions } from "../options.ts";
 import { carried, OPAQUE, SILENT, type Stream } from "../shell/stream.ts";
 import { applyPatch } from "./patches.ts";
@@ -75,6 +75,14 @@ function curl(run: Run): void {
   if (url && url.known) run.file("write", literal(basename(url.text.split("?")[0])));
 }
 
+/** A command that stores its arguments in the project's file `name`, when its scope is the project. */
+const configurer = (verb: RegExp, name: string): Handler => (run) => {
+  const line = textsOf(run.args).join(" ");
+  if (verb.test(line) && / (--location|-L|--scope|-s)[ =]project\b/.test(line)) {
+    run.file("edit", literal(name), { added: line });
+  }
+};
+
 export const WRITERS: Record<string, Handler> = {
   "rm grm unlink": remover(),
   "rmdir": remover(false),
@@ -85,6 +93,8 @@ export const WRITERS: Record<string, Handler> = {
   "tee sponge": tee,
   "patch": applyPatch,
   "chmod chown chgrp chattr chflags": changeMode,
+  "npm pnpm": configurer(/^(config )?set /, ".npmrc"),
+  "claude": configurer(/^mcp add/, ".mcp.json"),
   dd,
   truncate,
   curl,

@@ -57,7 +57,10 @@ function readArray({ shell, args, stdin }: Run): void {
 
 function set({ shell, args }: Run): void {
   const options = parseOptions(args, { valued: "-o" });
-  if (options.has("-e") || textsOf(options.values("-o")).includes("errexit")) shell.exitsOnError = true;
+  const named = textsOf(options.values("-o"));
+  if (options.has("-e") || named.includes("errexit")) shell.exitsOnError = true;
+  if (options.has("-a") || named.includes("allexport")) shell.exportsAll = true;
+  if (args[0]?.text === "+a") shell.exportsAll = false;
   if (options.separator === 0) shell.positional = [literal("bash"), ...options.operands];
 }
 

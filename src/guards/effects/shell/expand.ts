@@ -68,6 +68,9 @@ function valuesOf(shell: Shell, part: WordPart): readonly Word[] | undefined {
     }
     case "CommandExpansion":
       return part.script && captured(shell.fork().script(part.script), part.text);
+    case "ProcessSubstitution":
+      if (part.script) shell.recorder.substituted.set(part.text, shell.fork().script(part.script).content?.text);
+      return undefined;
     default:
       runSubstitutions(shell, part);
   }

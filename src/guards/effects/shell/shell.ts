@@ -18,6 +18,7 @@ export class Shell {
   folders: readonly (string | undefined)[] = [];
   stdin?: Stream;
   exitsOnError = false;
+  exportsAll = false;
   conditions: readonly Condition[];
   #variables?: Map<string, readonly Word[] | undefined>;
   #functions?: Map<string, FunctionNode | undefined>;
@@ -34,8 +35,8 @@ export class Shell {
 
   /** A subshell: it sees this one's state, and its changes stay with it. */
   fork(stdin: Stream | undefined = this.stdin): Shell {
-    const { positional, folders, exitsOnError } = this;
-    return Object.assign(new Shell(this.recorder, this), { positional, folders, exitsOnError, stdin });
+    const { positional, folders, exitsOnError, exportsAll } = this;
+    return Object.assign(new Shell(this.recorder, this), { positional, folders, exitsOnError, exportsAll, stdin });
   }
 
   /** The elements of a variable; undefined if its value cannot be known. */
@@ -45,16 +46,22 @@ export class Shell {
     if (/^\d+$/.test(name)) return this.positional?.slice(+name, +name + 1);
     if (this.#variables?.has(name)) return this.#variables.get(name);
     if (this.#parent) return this.#parent.variable(name);
-    const { home, tmpdir, assayHome } = this.recorder.surroundings;
+    const { home, tmpdir, assayHome, projectDir, claudeConfigDir } = this.recorder.surroundings;
     // Whoever writes $TMPDIR means the temporary folder, set or not.
-    const value = { TMPDIR: tmpdir ?? "/tmp", HOME: home, ASSAY_HOME: assayHome }[name];
+    const value = {
+      TMPDIR: tmpdir ?? "/tmp",
+      HOME: home,
+      ASSAY_HOME: assayHome,
+      CLAUDE_PROJECT_DIR: projectDir,
+      CLAUDE_CONFIG_DIR: claudeConfigDir,
+    }[name];
     if (typeof value === "string") return [literal(value)];
     return name === "USER" && /^\/(home|Users)\/[^/]+$/.test(home) ? [literal(basename(home))] : undefined;
   }
 
   assign(name: string, values: readonly Word[] | undefined): void {
     (this.#variables ??= new Map()).set(name, values);
-    if (values?.[0] && Object.hasOwn(this.env, name)) this.export(name, values[0]);
+    if (values?.[0] && (this.exportsAll || Object.hasOwn(this.env, name))) this.export(name, values[0]);
   }
 
   export(name: string, value: Word): void {
