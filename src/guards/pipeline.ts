@@ -1,6 +1,7 @@
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../secrets/redact.ts";
+import { giveWay } from "../secrets/turns.ts";
 import { browserGuard } from "./browser/guard.ts";
 import { deliveryGuard } from "./delivery/guard.ts";
 import { effectsOf } from "./effects/effects-of.ts";
@@ -42,12 +43,14 @@ export interface Judgement {
   readonly faults: readonly unknown[];
 }
 
+/** A call that has taken this long lets other sessions through between guards. */
+const LONG_CALL_MS = 3;
 const NO_EFFECTS: Effects = { invocations: [], git: [], files: [] };
 const MAY_CHANGE_THINGS = /^(Bash|PowerShell|Monitor|Write|(Multi|Notebook)?Edit|mcp__.*)$/;
 
 /** Works out what a call would do, once, and puts it to every guard that is on. */
 export async function judge(call: ToolCall, context: GuardContext, guards = GUARDS): Promise<Judgement> {
-  const objections: Objection[] = [], faults: unknown[] = [];
+  const objections: Objection[] = [], faults: unknown[] = [], started = performance.now();
   const unchecked = (guard: string, cause: string) => {
     const reason = `This call could not be checked: ${oneLine(redact(cause), 400).replace(/\.$/, "")}. ` +
       "Approve it only if you know what it does.";
@@ -66,6 +69,7 @@ export async function judge(call: ToolCall, context: GuardContext, guards = GUAR
     failed("unreadable", error);
   }
   for (const guard of guards) {
+    if (performance.now() - started > LONG_CALL_MS) await giveWay();
     if (guard.switch && !context.config[guard.switch]) continue;
     try {
       const answer = guard.check(call, effects, context);

@@ -10,10 +10,14 @@ const STAND_IN = new RegExp(
     String.raw`|\.\.\.|…|\*\*\*|•`,
 );
 
-/** Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, OAuth, UUIDs. */
+/**
+ * Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, OAuth, UUIDs,
+ * one-time passwords, reCAPTCHA, Hardhat and xkcd.
+ */
 const PUBLISHED = new RegExp(
   "SflKxwRJSMeK|4eC39HqLyjWD|Eby8vdM02xNO|C2y6yDjf5/R|16C7e42F292c|AAHdqTcvCH1v|" +
-    "2YotnFZFEjr1|tGzv3JOkF0XG|czZCaGRSa3F0|550e8400-e29b|123e4567-e89b",
+    "2YotnFZFEjr1|tGzv3JOkF0XG|czZCaGRSa3F0|550e8400-e29b|123e4567-e89b|" +
+    "JBSWY3DP|GEZDGNBVGY3T|6LeIxAcTAAAA|ac0974bec39a|Tr0ub4dor",
 );
 
 /** Each letter, then the letters that commonly follow it in English and in identifiers. */
@@ -53,6 +57,15 @@ function isPatterned(value: string): boolean {
     if (!counts && !(at >= 3 && lower.indexOf(lower.slice(at - 2, at + 1)) < at - 2)) surprises++;
   }
   return surprises < Math.min(lower.length * 0.4, 18);
+}
+
+const LOOK_ALIKES: Record<string, string> = { "0": "o", "1": "i", "3": "e", "4": "a", "5": "s", "@": "a", "$": "s" };
+
+/** Whether it is words dressed up to meet a password policy, as tests have them: `S3cur3P@ssw0rd!`, `Welcome#2024`. */
+export function isDressedUpWords(value: string): boolean {
+  const letters = value.replace(/[^A-Za-z]+$/, "").replace(/(?<=[A-Za-z])[01345@$]/g, (sign) => LOOK_ALIKES[sign]);
+  const words = letters.match(/[A-Z]?[a-z]{2,}/g) ?? [];
+  return variety(value) >= 3 && words.join("").length >= letters.length * 0.8 && isWordy(words.join(" "));
 }
 
 export function namesItselfAStandIn(value: string): boolean {

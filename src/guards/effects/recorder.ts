@@ -4,8 +4,8 @@ import { type Effects, type FileEffect, type GitCall, type Invocation, literal, 
 import { locate, realPath } from "./paths.ts";
 import { selectionOf } from "./selection.ts";
 
-const MAX_STEPS = 50_000;
-const MAX_FILES = 5_000;
+const MAX_STEPS = 20_000;
+const MAX_FILES = 1_000;
 const MAX_CHARACTERS = 128 * 1024 * 1024;
 const STREAMS = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|(fd|tcp|udp|pts)\/.*)$/;
 

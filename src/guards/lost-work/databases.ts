@@ -1,8 +1,10 @@
 import { basename } from "node:path";
+import { parseEnv } from "node:util";
 import { oneLine } from "../../core/text.ts";
 import { type Effects, type Invocation, literal, textsOf } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
 import { byName } from "../effects/programs/run.ts";
+import { readSmallFile } from "../small-file.ts";
 import type { Loss } from "./review.ts";
 
 const SQL_NOISE = /'(?:''|[^'])*'|--\s.*|\/\*[^]*?(?:\*\/|$)/g;
@@ -43,6 +45,7 @@ const CLIENTS = byName<Wipe>({
   "mongo mongosh": saying(/dropDatabase\(\)|\bdrop\(\)|\b(deleteMany|remove)\(\s*\{\s*\}\s*\)/),
   "redis-cli valkey-cli": saying(/(?<!\S)flush(all|db)(?!\S)/i),
   "prisma": either(saying(/migrate reset|--force-reset|--accept-data-loss/), sql),
+  "supabase": verb(/db reset/),
   "flyway": verb(/clean/),
   "liquibase": saying(/\bdrop-?all\b/i),
   "dbmate sqlx diesel goose migrate atlas": verb(/drop|reset|schema clean/),
@@ -62,6 +65,7 @@ const HOSTED = byName<Wipe>({
   "az": saying(/\b(sql|postgres|mysql|cosmosdb) ([\w-]+ ){0,2}delete\b(?<!rule delete)/),
   "bq": verb(/^rm/),
   "turso": either(saying(/\bdb destroy\b/), (args, input) => LIVE.test(args[2] ?? "") ? sql(args, input) : undefined),
+  "fly flyctl": (args, input) => /^(postgres|pg|mpg)$/.test(args[0]) ? sql(args, input) : undefined,
   "pscale": saying(/\bdatabase delete\b/),
   "firebase": saying(/firestore:delete .*--all-collections/),
   "wrangler": either(
@@ -109,6 +113,15 @@ function remoteSign(args: Invocation["args"], env: Invocation["env"]): string | 
     assigned.find((text) => LIVE.test(text.slice(text.indexOf("="))));
 }
 
+/** These tools load `.env` themselves, so the command may say nothing of where they connect. */
+function dotenvSign({ program, args, cwd, env }: Invocation): string | undefined {
+  const toldOtherwise = env.DATABASE_URL || env.DOTENV_CONFIG_PATH || env.DOTENV && env.DOTENV.text !== ".env" ||
+    args.some(({ text }) => text.startsWith("--url"));
+  if (!/^(prisma|drizzle-kit|dbmate|sqlx|diesel)$/.test(program) || !cwd || toldOtherwise) return undefined;
+  const url = parseEnv(readSmallFile(`${cwd}/.env`) ?? "").DATABASE_URL, host = url?.match(URL_HOST)?.[1];
+  return host && isRemoteHost(host) ? `${host}, from .env` : undefined;
+}
+
 /** A client that `ssh`, `docker` or `kubectl` starts, with what shows that this is another machine. */
 function carriedClient({ program, args }: Invocation): { words: string[]; sign?: string } | undefined {
   if (!/^(ssh|docker|podman|kubectl)$/.test(program)) return undefined;
@@ -131,19 +144,18 @@ function carriedClient({ program, args }: Invocation): { words: string[]; sign?:
 /** The loss if a program would wipe a database that is plainly not local. */
 export function databaseLoss(invocation: Invocation, { files }: Effects): Loss | undefined {
   const carried = carriedClient(invocation), program = carried?.words[0] ?? invocation.program;
-  const wipe = CLIENTS.get(program) ?? HOSTED.get(program);
-  if (!wipe) return undefined;
+  if (!CLIENTS.has(program) && !HOSTED.has(program)) return undefined;
   const texts = carried?.words.slice(1) ?? textsOf(invocation.args);
-  const what = texts.includes("--help") || texts.includes("--dry-run")
-    ? undefined
-    : wipe(texts, invocation.stdin ?? "");
+  if (texts.includes("--help") || texts.includes("--dry-run")) return undefined;
+  const hosted = HOSTED.get(program)?.(texts, invocation.stdin ?? "");
+  const what = hosted ?? CLIENTS.get(program)?.(texts, invocation.stdin ?? "");
   if (!what) return undefined;
   const args = carried ? texts.map((text) => ({ text, known: !text.includes("$") })) : invocation.args;
   const sourced = files.findLast((read) =>
     /^(source|\.)$/.test(read.invocation?.program ?? "") && /\.env/.test(read.operand)
   );
   const env = sourced ? { DOTENV: literal(basename(sourced.path)), ...invocation.env } : invocation.env;
-  const where = HOSTED.has(program) ? program : carried?.sign ?? remoteSign(args, env);
+  const where = hosted ? program : carried?.sign ?? remoteSign(args, env) ?? dotenvSign({ ...invocation, env });
   if (!where) return undefined;
   const stake = `run "${oneLine(what, 80)}" on a database that is not local (${oneLine(where, 80)})`;
   return { stake, remedy: "Nothing can undo that. Use a local database, or let the user do it after a backup." };

@@ -46,9 +46,13 @@ export function forgeLoss({ program, args }: Invocation): Loss | undefined {
   if (area === "repo" && target === "delete" && !options.has("--help")) {
     return { stake: `delete the hosted repository ${name ?? "of this project"}`, remedy };
   }
-  const deletes = area === "api" && options.value("-X", "--method")?.text.toUpperCase() === "DELETE";
-  const branch = deletes && target.match(/\/(?:refs\/heads|repository\/branches)\/(.+)/)?.[1];
-  return branch && SHARED.test(branch) ? { stake: `delete ${branch}, a shared branch`, remedy } : undefined;
+  const deletes = options.value("-X", "--method")?.text.toUpperCase() === "DELETE";
+  const forces = textsOf(options.values("-f", "-F")).includes("force=true");
+  const branch = area === "api" && (deletes || forces) &&
+    target.match(/\/(?:refs\/heads|repository\/branches)\/(.+)/)?.[1];
+  return branch && SHARED.test(branch)
+    ? { stake: `${deletes ? "delete" : "rewrite"} ${branch}, a shared branch`, remedy }
+    : undefined;
 }
 
 export const push: GitRule = (call, review) => {

@@ -1,6 +1,6 @@
 // Credentials with no format of their own are known by the name that they are given.
 import { Buffer } from "node:buffer";
-import { isTemplate, looksGenerated, variety } from "../realism.ts";
+import { isDressedUpWords, isTemplate, looksGenerated, variety } from "../realism.ts";
 import type { Rule } from "./rule.ts";
 
 const NOUNS = ["key", "secret", "token", "pass", "pwd", "credential", "auth", "bearer", "basic"];
@@ -67,7 +67,7 @@ function isCredential(value: string, noun: string): boolean {
   if (isTemplate(value) || NOT_A_CREDENTIAL.test(value)) return false;
   // Without a digit it is more likely a name in code, unless its letter case changes all the time.
   if (!/\d/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) < value.length / 6) return false;
-  return looksGenerated(value) && !hidesPlainWords(value);
+  return looksGenerated(value) && !hidesPlainWords(value) && !(mayBeTyped && isDressedUpWords(value));
 }
 
 /** Tests are full of base64 such as that of `user:password`. */

@@ -1,3 +1,5 @@
+import { literal, type Word } from "../effects.ts";
+
 const TOKEN =
   /[rbfRBF]{0,2}(?:("""|'''|`)[^]*?(?:(?<!\\)\1|$)|(["'])(?:\\[^]|(?!\2)[^\\\n])*\2?)|(?<!\S)(?:(?:#|\/\/).*|\/\*[^]*?(?:\*\/|$))/g;
 const ARGUMENT = /^(?:sys|process)\.argv\[(\d)\]$/;
@@ -90,16 +92,32 @@ export class Code {
     return (method?.[2] ?? call?.[1])?.startsWith("expand") ? path?.replace(/^~(?=\/|$)/, this.home) : path;
   }
 
-  /** The glob that an argument stands for: `glob("*.pdf")`, or the `f` of `for f in glob.glob("*.pdf")`. */
-  globOf(name: string | undefined, at: number): string | undefined {
-    const direct = name?.match(/^(?:Dir\.)?glob[( ](.+?)\)?$/);
-    if (direct) return this.valueOf(direct[1], at);
-    if (!name || !/^\w+$/.test(name)) return undefined;
+  /** The paths that an argument stands for: its value, a glob, or each turn of the loop that binds it. */
+  pathsOf(expression: string, at: number): Word[] {
+    const value = this.valueOf(expression, at);
+    if (value !== undefined) return [literal(value)];
+    if (!/^\w+$/.test(expression)) return this.#itemsOf(expression, at);
     const from = Math.max(at - MAX_EXPRESSION, 0), near = this.skeleton.slice(from, at + MAX_EXPRESSION);
-    const loop = new RegExp(`for ${name} in (?:glob\\.)?i?glob\\(`).exec(near);
-    // A condition may pick among the matches.
-    if (!loop || /\bif\b/.test(near.slice(loop.index))) return undefined;
-    return this.valueOf(this.argumentsAt(from + loop.index + loop[0].length)[0], at);
+    const loops = [...near.matchAll(new RegExp(`for (?:\\((?:const|let) )?${expression} (?:in|of) `, "g"))];
+    // A comprehension names its loop after the call.
+    const loop = loops.findLast(({ index }) => from + index < at) ?? loops[0];
+    if (!loop) return [];
+    const items = this.#itemsOf(splitOutside(near.slice(loop.index + loop[0].length), ":\n; ")[0], at);
+    // A condition may pick among them, unless it only asks whether they are there.
+    return /\bif\b(?![ (]*[\w.]*(exists|is_?dir|is_?file))/.test(near.slice(loop.index)) ? [] : items;
+  }
+
+  /** What a list of literals, a glob or a folder's listing yields. */
+  #itemsOf(expression: string, at: number): Word[] {
+    if (/^[[(].*[\])]$/s.test(expression)) {
+      return splitOutside(expression.slice(1, -1), ",").flatMap((item) => this.valueOf(item, at) ?? []).map(literal);
+    }
+    const [, receiver, call, argument] = expression.match(/^(?:(.+)\.)?([ir]?glob|iterdir)[( ](.*?)\)?$/s) ?? [];
+    const folder = /^(glob|Dir)$/.test(receiver ?? "glob") ? "" : this.valueOf(receiver, at)?.concat("/");
+    const names = call === "iterdir" ? "*" : this.valueOf(splitOutside(argument ?? "", ",")[0], at);
+    if (folder === undefined || names === undefined) return [];
+    const pattern = folder + (call === "rglob" ? "**/" : "") + names;
+    return [{ text: pattern, known: true, pattern }];
   }
 
   #variable(name: string, at: number, depth: number): string | undefined {

@@ -90,7 +90,7 @@ function spawn(run: Run, code: Code, args: string[], at: number): void {
 /** A call's arguments with its path first: pathlib puts that before the dot, and Perl's open after a handle and a mode. */
 function pathFirst(code: Code, kind: string, given: string[], at: number): string[] {
   const receiver = code.skeleton[at - 1] === "." ? code.receiverAt(at - 1) : "";
-  if (code.valueOf(receiver, at) !== undefined) return [receiver, ...given];
+  if (code.pathsOf(receiver, at).length > 0) return [receiver, ...given];
   return kind === "open" && given.length === 3 && /^my |^[A-Z]+$/.test(given[0]) ? [given[2], given[1]] : given;
 }
 
@@ -107,8 +107,7 @@ function recordCalls(start: Run, code: Code): void {
     else if (kind === "spawn") spawn(run, code, args, index);
     else if (kind === "tree" || kind === "remove") {
       const recursive = kind === "tree" || /recursive/.test(args[1] ?? "");
-      const pattern = path === undefined ? code.globOf(args[0], index) : undefined, text = path ?? pattern;
-      if (text) run.file("delete", { text, known: true, pattern }, { recursive, follow: false, cwd });
+      for (const word of code.pathsOf(args[0], index)) run.file("delete", word, { recursive, follow: false, cwd });
     } else if (path === undefined) continue;
     else if (kind === "move" || kind === "copy") {
       if (second) run.start([kind === "move" ? "mv" : "cp", "--", path, second].map(literal), { cwd: run.cwd });

@@ -9,7 +9,7 @@ interface Wrapper extends OptionSpec {
   readonly verbs?: readonly string[];
   /** Programs that it also runs without a verb: `pnpm prisma`. */
   readonly bare?: RegExp;
-  /** Options that name a file of variables. */
+  /** Options that name a file or set of variables. */
   readonly envFile?: readonly string[];
   /** Operands of its own, before the command. */
   readonly skip?: number;
@@ -46,6 +46,12 @@ const WRAPPERS = byName<Wrapper>({
   "xvfb-run": { valued: "-n -s -f -e" },
   "dotenv": { valued: "-e -c -v -f", envFile: ["-e", "-f", "-c"] },
   "dotenvx": { valued: "-f", verbs: ["run"], envFile: ["-f"] },
+  "doppler infisical railway op": {
+    valued: "-c -e -p -s --config --env --environment --env-file --project --service --command",
+    verbs: ["run"],
+    envFile: ["-c", "-e", "--config", "--env", "--environment", "--env-file"],
+    line: ["--command"],
+  },
   "npx pnpx bunx": PACKAGE_RUNNER,
   "npm pnpm yarn bun": {
     ...PACKAGE_RUNNER,

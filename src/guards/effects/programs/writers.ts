@@ -75,12 +75,10 @@ function curl(run: Run): void {
   if (url && url.known) run.file("write", literal(basename(url.text.split("?")[0])));
 }
 
-/** A command that stores its arguments in the project's file `name`, when its scope is the project. */
-const configurer = (verb: RegExp, name: string): Handler => (run) => {
-  const line = textsOf(run.args).join(" ");
-  if (verb.test(line) && / (--location|-L|--scope|-s)[ =]project\b/.test(line)) {
-    run.file("edit", literal(name), { added: line });
-  }
+/** A command that stores its arguments in a file of the project. Each file comes with the words that choose it. */
+const configurer = (files: Record<string, RegExp>): Handler => (run) => {
+  const line = textsOf(run.args).join(" "), name = Object.keys(files).find((name) => files[name].test(line));
+  if (name) run.file("edit", literal(name), { added: line });
 };
 
 export const WRITERS: Record<string, Handler> = {
@@ -93,8 +91,8 @@ export const WRITERS: Record<string, Handler> = {
   "tee sponge": tee,
   "patch": applyPatch,
   "chmod chown chgrp chattr chflags": changeMode,
-  "npm pnpm": configurer(/^(config )?set /, ".npmrc"),
-  "claude": configurer(/^mcp add/, ".mcp.json"),
+  "npm pnpm": configurer({ ".npmrc": /^(config )?set .*(--location|-L)[ =]project/, "package.json": /^pkg set / }),
+  "claude": configurer({ ".mcp.json": /^mcp add.* (--scope|-s)[ =]project/ }),
   dd,
   truncate,
   curl,

@@ -1,9 +1,11 @@
 import { forEachChild, type HereDoc, parse, type SyntaxNode, type Word as SourceWord, type WordPart } from "unbash";
 import { literal, type Selection, unknown, type Word } from "../effects.ts";
+import { Unreadable } from "../recorder.ts";
 import { escapeWildcards, hasWildcards } from "../wildcard.ts";
 import { expandBraces } from "./braces.ts";
 import { applyOperation } from "./parameters.ts";
 import type { Shell } from "./shell.ts";
+import { MAX_EXPANDED } from "./size.ts";
 import { joinWords, type Stream } from "./stream.ts";
 
 const LONGEST_PATTERN = 4096;
@@ -135,6 +137,10 @@ export function expandOne(shell: Shell, word: SourceWord): Word {
 }
 
 export function expandHereDoc(shell: Shell, { body, delimiter, operator }: HereDoc): Word {
+  if (!delimiter?.quoted && body.text.length > MAX_EXPANDED) {
+    if (/\$\(|`/.test(body.text)) throw new Unreadable("it runs commands inside a very long heredoc");
+    return { text: body.text, known: !body.text.includes("$") };
+  }
   const word = body.parts
     ? joinWords(piecesOf(shell, body.parts, false).map((piece) => piece ?? literal(" ")), "")
     : literal(delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, "$1"));

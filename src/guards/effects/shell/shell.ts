@@ -47,9 +47,9 @@ export class Shell {
     if (this.#variables?.has(name)) return this.#variables.get(name);
     if (this.#parent) return this.#parent.variable(name);
     const { home, tmpdir, assayHome, projectDir, claudeConfigDir } = this.recorder.surroundings;
-    // Whoever writes $TMPDIR means the temporary folder, set or not.
+    // Whoever writes $TMPDIR means the temporary folder, set or not. On macOS it ends in a slash.
     const value = {
-      TMPDIR: tmpdir ?? "/tmp",
+      TMPDIR: tmpdir ?? "/tmp/",
       HOME: home,
       ASSAY_HOME: assayHome,
       CLAUDE_PROJECT_DIR: projectDir,

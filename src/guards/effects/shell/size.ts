@@ -1,7 +1,9 @@
 import { Unreadable } from "../recorder.ts";
 
 const ALWAYS_QUICK = 4 * 1024;
-const MAX_SYNTAX = 128 * 1024;
+const MAX_SYNTAX = 64 * 1024;
+/** The parser takes its time over text in which something could expand. */
+export const MAX_EXPANDED = 256 * 1024;
 const MAX_OPEN_SUBSTITUTIONS = 200;
 
 /** Roughly how much of `source` is outside quotes and heredocs. The parser skips those quickly. */
@@ -12,7 +14,9 @@ function syntaxLength(source: string): number {
     const closer = new RegExp(found[1] ? `^\\t*${found[1]}$` : found[0] === "'" ? "'" : '(?<!\\\\)"', "gm");
     length += opener.lastIndex - at;
     closer.lastIndex = opener.lastIndex;
-    at = opener.lastIndex = closer.test(source) ? closer.lastIndex : source.length;
+    at = closer.test(source) ? closer.lastIndex : source.length;
+    if (found[0] === '"' && at - opener.lastIndex > MAX_EXPANDED) return Infinity;
+    opener.lastIndex = at;
   }
   return length + source.length - at;
 }
