@@ -12,12 +12,13 @@ const STAND_IN = new RegExp(
 
 /**
  * Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, OAuth, UUIDs,
- * one-time passwords, reCAPTCHA, Hardhat and xkcd.
+ * one-time passwords, reCAPTCHA, Hardhat, xkcd, and the test vectors of hashes and AES.
  */
 const PUBLISHED = new RegExp(
   "SflKxwRJSMeK|4eC39HqLyjWD|Eby8vdM02xNO|C2y6yDjf5/R|16C7e42F292c|AAHdqTcvCH1v|" +
     "2YotnFZFEjr1|tGzv3JOkF0XG|czZCaGRSa3F0|550e8400-e29b|123e4567-e89b|" +
-    "JBSWY3DP|GEZDGNBVGY3T|6LeIxAcTAAAA|ac0974bec39a|Tr0ub4dor",
+    "JBSWY3DP|GEZDGNBVGY3T|6LeIxAcTAAAA|ac0974bec39a|Tr0ub4dor|dBjftJeZ4CVP|dozjgNryP4J3|f47ac10b-58cc|" +
+    "d41d8cd98f00|e3b0c44298fc|5f4dcc3b5aa7|2b7e151628ae",
 );
 
 /** Each letter, then the letters that commonly follow it in English and in identifiers. */
@@ -49,11 +50,11 @@ function isWordy(value: string): boolean {
 
 /** Whether most of it follows from what came before: `0000`, `abc123def456`, `a1b2c3`, `xyzxyzxyz`. */
 function isPatterned(value: string): boolean {
-  const lower = value.toLowerCase().replace(/[-_.:]/g, "");
+  const lower = value.toLowerCase().replace(/[-_.:]|\W+$/g, "");
   const step = (at: number, back: number) => lower.charCodeAt(at) - lower.charCodeAt(at - back);
   let surprises = 0;
   for (let at = 0; at < lower.length; at++) {
-    const counts = Math.abs(step(at, 1)) <= 1 || step(at, 2) === 1;
+    const counts = Math.abs(step(at, 1)) <= 1 || step(at, 2) === 1 || step(at, 2) === 0 && step(at, 4) === 0;
     if (!counts && !(at >= 3 && lower.indexOf(lower.slice(at - 2, at + 1)) < at - 2)) surprises++;
   }
   return surprises < Math.min(lower.length * 0.4, 18);
@@ -63,9 +64,13 @@ const LOOK_ALIKES: Record<string, string> = { "0": "o", "1": "i", "3": "e", "4":
 
 /** Whether it is words dressed up to meet a password policy, as tests have them: `S3cur3P@ssw0rd!`, `Welcome#2024`. */
 export function isDressedUpWords(value: string): boolean {
-  const letters = value.replace(/[^A-Za-z]+$/, "").replace(/(?<=[A-Za-z])[01345@$]/g, (sign) => LOOK_ALIKES[sign]);
+  const letters = value.slice(0, SAMPLE_LENGTH).replace(/[^A-Za-z]+$/, "").replace(
+    /(?<=[A-Za-z])[01345@$]/g,
+    (sign) => LOOK_ALIKES[sign],
+  );
   const words = letters.match(/[A-Z]?[a-z]{2,}/g) ?? [];
-  return variety(value) >= 3 && words.join("").length >= letters.length * 0.8 && isWordy(words.join(" "));
+  return (variety(value) >= 3 || /[-_]/.test(value)) &&
+    words.join("").length >= letters.replace(/[-_]|\d{3,}/g, "").length * 0.8 && isWordy(words.join(" "));
 }
 
 export function namesItselfAStandIn(value: string): boolean {

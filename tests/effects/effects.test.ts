@@ -126,6 +126,8 @@ Deno.test("broken and outsized commands are unreadable, and large honest ones ar
       "if a; then b",
       "bash -c 'echo \"a'",
       many("a;"),
+      `echo "${many("$a ")}"`,
+      `cat <<EOF\n$(a)${many("a line\n")}EOF`,
       many("$("),
       `echo ${many("{a,b}", 40)}`,
       `a=x; ${many("a=$a$a;", 60)}`,
@@ -137,6 +139,7 @@ Deno.test("broken and outsized commands are unreadable, and large honest ones ar
     const command of [
       `cat > f <<'EOF'\n${many("it's $(a) line; of text\n")}EOF`,
       `git commit -m "$(cat <<'EOF'\n${many("a line\n")}EOF\n)"`,
+      `cat > f <<EOF\n${many("a $line\n")}EOF`,
       "for i in {1..1000000}; do echo $i; done",
       "for a in {1..30}; do for b in {1..30}; do for c in {1..30}; do echo $a; done; done; done",
       "f() { f; f; }; f",

@@ -1,4 +1,4 @@
-import { match, strictEqual } from "node:assert";
+import { deepStrictEqual, match } from "node:assert";
 import { join } from "node:path";
 import { openChain, QUICK } from "../support/chain.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -97,8 +97,9 @@ Deno.test("an open chain makes hiding edits suspect, and turns questions into de
     "git update-index --skip-worktree app.txt",
   ]);
   await expectVerdicts(box, "pass", ["git update-index --no-skip-worktree app.txt"]);
-  const skipping = () => box.before("Bash", { command: "git commit -n" }, {}, headless);
-  strictEqual((await skipping()).verdict, "deny");
+  const verdict = async (command) => (await box.before("Bash", { command }, {}, headless)).verdict;
+  const verdicts = async () => [await verdict("git commit -n"), await verdict("git reset --hard")];
+  deepStrictEqual(await verdicts(), ["deny", "deny"]);
   await chain.decide("abandon");
-  strictEqual((await skipping()).verdict, "ask");
+  deepStrictEqual(await verdicts(), ["ask", "ask"]);
 });

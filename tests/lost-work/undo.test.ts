@@ -4,6 +4,7 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { guardFixture } from "../guards/fixture.ts";
 import { run, sandbox } from "../support/sandbox.ts";
+import { fakeSecret } from "../support/secrets.ts";
 
 const read = (box, name) => readFileSync(join(box.project, name), "utf8");
 const status = (box) => box.git("status", "--porcelain", "-uall");
@@ -143,4 +144,16 @@ Deno.test("restoring is a person's to do, and a wrong id says how to find the ri
   const { code, stderr } = await box.assay(["undo", "0000"]);
   equal(code, 1);
   match(stderr, /No snapshot matches "0000"\. Run `assay undo`/);
+});
+
+Deno.test("a snapshot leaves out an untracked file that holds a credential, and says so", async () => {
+  await using box = await guardFixture();
+  box.write({ "token.txt": fakeSecret("github-pat") });
+  const { reason } = await box.before("Bash", { command: "git clean -fd" }), id = reason.match(/assay undo (\w+)/)[1];
+  match(reason, /except token\.txt/);
+  const held = box.git("ls-tree", "-r", "--name-only", `refs/assay/undo/${id}`).split("\n");
+  ok(held.includes("src/draft.ts") && !held.includes("token.txt"));
+  rmSync(join(box.project, "src/draft.ts"));
+  deepStrictEqual((await box.json(["undo", id])).files, ["src/draft.ts"]);
+  equal(read(box, "token.txt"), fakeSecret("github-pat"));
 });

@@ -36,11 +36,18 @@ function collisions(path: string, source: string): string[] {
   return found;
 }
 
+/** `sort a > a` empties the file before it is read. `sort a > b && cat b > a` does not. */
+function comesByWayOfCopy(effect: FileEffect, files: readonly FileEffect[]): boolean {
+  const earlier = files.slice(0, files.indexOf(effect)), read = earlier.findLast(({ action }) => action === "read");
+  return earlier.some(({ path, origin }) => path === read?.path && path !== effect.path && origin === effect.path);
+}
+
 /** Whether the write is a new version of the file, and not something else landing on top of it. */
 function isNewVersion(effect: FileEffect, review: Review): boolean {
   const { path, added, source, origin, invocation, redirect } = effect;
   if (!invocation) return true;
-  if (added?.trim() === "" || origin === path) return false;
+  if (added?.trim() === "") return false;
+  if (origin === path) return comesByWayOfCopy(effect, review.effects.files);
   if (source === path || effect.bulk) return true;
   if (source) {
     const isDraft = basename(source).startsWith(`${basename(path)}.`) &&

@@ -44,6 +44,10 @@ const NOT_A_CREDENTIAL = new RegExp([
   // Paths, file names, members and constants
   String.raw`^[.~]{0,2}/[a-z._-]{2,}/|\.[a-z]{2,5}$|^[A-Za-z_$][\w$]{0,24}(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]{0,24})+$`,
   String.raw`^[A-Z\d]+(?:_[A-Z\d]+)+$`,
+  // Short words and numbers with separators: `oauth2-pkce-s256`, `AWS4-HMAC-SHA256`
+  String.raw`^(?=[A-Za-z].*[-_.:/])(?:(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,8})?\d{0,6}(?:[-_.:/]|$))+$`,
+  // Values that say what they are for
+  String.raw`^(?:test|demo)[-_]`,
   // Options, versions, dates and text outside ASCII
   String.raw`^--[a-z]|^[~^v]?\d+\.\d+\.\d|^\d{4}-\d\d-\d\d|[^!-~]|%[C-E][\dA-F]%[89AB]`,
 ].join("|"));
@@ -70,9 +74,9 @@ function isCredential(value: string, noun: string): boolean {
   return looksGenerated(value) && !hidesPlainWords(value) && !(mayBeTyped && isDressedUpWords(value));
 }
 
-/** Tests are full of base64 such as that of `user:password`. */
+/** Tests are full of base64 and hex such as that of `user:password`. */
 function hidesPlainWords(value: string): boolean {
-  const decoded = Buffer.from(value, "base64").toString("latin1");
+  const decoded = Buffer.from(value, /^[\da-f]+$/i.test(value) ? "hex" : "base64").toString("latin1");
   return /^[ -~]{8,}$/.test(decoded) && (decoded.length < 16 || !looksGenerated(decoded.replace(/^\w+:/, "")));
 }
 

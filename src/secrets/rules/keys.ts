@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { looksGenerated, namesItselfAStandIn, variety } from "../realism.ts";
 import type { Rule } from "./rule.ts";
 
@@ -36,10 +37,12 @@ const jwt: Rule = {
   id: "jwt",
   anchors: ["eyJ"],
   wordStart: true,
-  pattern: /eyJ[\w-]{10,}(?:\.[\w-]{10,}={0,2}\.(?<signature>[\w-]{20,}))?/y,
+  pattern: /eyJ[\w-]{10,}(?:\.(?<claims>[\w-]{10,})={0,2}\.(?<signature>[\w-]{20,}))?/y,
   measure({ 0: text, groups }) {
-    const { signature } = groups!;
-    return signature && looksGenerated(signature) ? text.length : undefined;
+    const { claims, signature } = groups!;
+    if (!signature || !looksGenerated(signature)) return undefined;
+    // Local stacks such as Supabase's sign the same demo tokens for everyone.
+    return /"iss": ?"[\w-]*demo"/.test(Buffer.from(claims, "base64url").toString()) ? undefined : text.length;
   },
 };
 

@@ -1,5 +1,5 @@
 import { unescape } from "node:querystring";
-import { isTemplate, looksGenerated, namesItselfAStandIn, variety } from "../realism.ts";
+import { isDressedUpWords, isTemplate, looksGenerated, namesItselfAStandIn, variety } from "../realism.ts";
 import type { Rule } from "./rule.ts";
 
 const LOOPBACK = /^(?:(?:.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal)$/i;
@@ -14,9 +14,11 @@ function isStrong(password: string): boolean {
 
 function isRealPassword(password: string, host: string): boolean {
   if (LOOPBACK.test(host) || isTemplate(password) || namesItselfAStandIn(password)) return false;
-  if (isStrong(password)) return true;
   const kinds = variety(password);
-  if (PERHAPS_MADE_UP.test(host) || isTemplate(host)) return password.length >= 10 && kinds === 4;
+  if (PERHAPS_MADE_UP.test(host) || isTemplate(host)) {
+    return (isStrong(password) || password.length >= 10 && kinds === 4) && !isDressedUpWords(password);
+  }
+  if (isStrong(password)) return true;
   return password.length >= 8 && kinds >= 2 && (/[^A-Za-z_-]/.test(password) || looksGenerated(password)) &&
     (kinds === 4 || !STOCK_PASSWORD.test(password));
 }
@@ -42,6 +44,6 @@ export const LOGIN_OPTION_RULE: Rule = {
   id: "login-option",
   anchors: ["-u ", "--user ", "mysql", "mariadb", "sshpass", "redis-cli"],
   wordStart: true,
-  pattern: new RegExp(String.raw`(?:${LOGIN_OPTIONS})(?<password>[^\s"'\x60\\]{12,200})`, "y"),
+  pattern: new RegExp(String.raw`(?:${LOGIN_OPTIONS})(?<password>[^\s"'\x60\\|]{12,200})`, "y"),
   measure: ({ groups }) => isStrong(groups!.password) ? groups!.password.length : undefined,
 };
