@@ -89,6 +89,6 @@ export function variety(value: string): number {
 
 /** Whether a template, format string or pattern fills it in: `${PASSWORD}`, `<password>`, `%s`, `[^@]+`. */
 export function isTemplate(value: string): boolean {
-  return /^\$[A-Za-z_]+$|^\$[A-Z_\d]+$|\$[{(]|\{[\w.[\]{ ]*\}|<[\w .-]+>|^%\w+%$|%[sv(]|^[[(].*[\])+*]$|\\[dws]/
+  return /^\$[A-Za-z_]+$|^\$[A-Z_\d]+$|\$[{(]|\}\}$|\{[\w.[\]{ ]*\}|<[\w .-]+>|^%\w+%$|%[sv(]|^[[(].*[\])+*]$|\\[dws]/
     .test(value);
 }

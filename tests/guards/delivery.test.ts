@@ -73,6 +73,19 @@ Deno.test("publishing asks until the chain is proven and again after an edit, an
   await expectVerdicts(box, "pass", ["git push"]);
 });
 
+Deno.test("publishing a chain that came out unproven asks", async () => {
+  await using chain = await openChain({
+    ...QUICK,
+    work: { "app.txt": "four\n" },
+    config: { modes: { suite: "advisory" } },
+  });
+  addRemote(chain.box);
+  match(await chain.finish(), /is unproven/);
+  chain.box.commit();
+  await chain.stop();
+  await expectVerdicts(chain.box, "ask delivery", PUBLISHING);
+});
+
 Deno.test("the remote and branch that the approved plan named need no question, and others do", async () => {
   await using chain = await openChain({
     ...QUICK,
