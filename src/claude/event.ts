@@ -44,8 +44,6 @@ export interface HookEvent {
   readonly client: Client;
 }
 
-export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
-
 /** What the shim sends: seven environment values and the payload, joined by a byte that JSON cannot hold. */
 export function parseHookMessage(message: string): HookEvent {
   const [pid, attended, home, configDir, projectDir, pluginRoot, tmpdir, json] = message.split("\x1f");

@@ -1,5 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { Refusal } from "./errors.ts";
 
 /** The state folder: `$ASSAY_HOME`, or `~/.assay`. The shim applies the same rule. */
@@ -18,9 +17,4 @@ export function makePrivateFolder(path: string): void {
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
-
-/** An absolute path with its symlinks resolved, as far as it exists. */
-export function resolveLinks(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : join(resolveLinks(dirname(path)), basename(path));
 }

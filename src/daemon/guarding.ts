@@ -1,3 +1,4 @@
+import { realPath } from "../core/files.ts";
 import type { Client, HookEvent } from "../claude/event.ts";
 import { mergeReplies, type Reply } from "../claude/reply.ts";
 import type { Config } from "../config/config.ts";
@@ -5,7 +6,6 @@ import { Configs } from "../config/configs.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
 import { rememberOrigins } from "../guards/browser/guard.ts";
 import { mayBrowse } from "../guards/browser/origins.ts";
-import { realPath } from "../guards/effects/paths.ts";
 import type { GuardContext, Verdict } from "../guards/guard.ts";
 import { CreationStore } from "../guards/history/creation-store.ts";
 import type { Creations } from "../guards/history/creations.ts";

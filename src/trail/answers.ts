@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { realPath } from "../core/files.ts";
 import { UsageError } from "../core/errors.ts";
 import { isWithin } from "../core/paths.ts";
 import { oneLine } from "../core/text.ts";
@@ -10,7 +11,7 @@ import { search } from "./index/search.ts";
 import type { TranscriptIndex } from "./index/transcripts.ts";
 import { Lineage } from "./lineage.ts";
 import type { Notes } from "./notes.ts";
-import { placeOf, Places, realPath } from "./place.ts";
+import { placeOf, Places } from "./place.ts";
 import { sessionRows } from "./render.ts";
 import type { Session, Sessions } from "./sessions.ts";
 import { isoTime } from "./text.ts";

@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative } from "node:path";
+import { realPath } from "../core/files.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
 import type { Place } from "./facts.ts";
 import { realFolder } from "./files.ts";
@@ -10,11 +11,6 @@ export function placeOfWorktree({ root, commonDir }: Worktree): Required<Place> 
   if (basename(commonDir) === ".git") return { repository: dirname(commonDir), worktree: root };
   // A submodule keeps its git folder inside the outer repository's.
   return { repository: commonDir.includes("/.git/modules/") ? root : commonDir, worktree: root };
-}
-
-/** Resolves symlinks in as much of `path` as still exists. */
-export function realPath(path: string): string {
-  return realFolder(path) ?? (path === dirname(path) ? path : join(realPath(dirname(path)), basename(path)));
 }
 
 export function placeOf(folder: string): Place {

@@ -95,7 +95,7 @@ export function scratchRun({ record, inspection, retryBefore }: Situation, task:
   return run?.unavailable && run.at < retryBefore ? undefined : run;
 }
 
-export function baseCannotRun(id: string, why: string, log?: string): Verdict {
+function baseCannotRun(id: string, why: string, log?: string): Verdict {
   const detail = `the base cannot be run: ${why}`;
   const text =
     `Assay cannot show that the check fails without your change, because ${detail}. If it needs a file that git ignores or that predates the session, ` +

@@ -1,5 +1,5 @@
 /** With the plan and evidence, a brief stays under the 60,000 characters that are known to arrive whole. */
-export const PART_SIZE = 36_000;
+const PART_SIZE = 36_000;
 
 const GENERATED =
   /^diff --git .*(\.lock|-lock\.(json|yaml)|\.lockb|go\.sum|npm-shrinkwrap\.json|\.min\.(js|css)|\.(js|css)\.map)"?$/;

@@ -1,6 +1,6 @@
 import { isAbsolute, join, normalize, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { resolveLinks } from "../../core/paths.ts";
+import { realPath } from "../../core/files.ts";
 import { readFiles } from "../../git/blobs.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Citation, GradedFinding } from "./facts.ts";
@@ -70,7 +70,7 @@ export async function gradeFindings(
 ): Promise<GradedFinding[]> {
   const spellings = (written: string) => {
     const path = written.replace(/:\d+([-:]\d+)?$/, "");
-    const others = isAbsolute(path) ? [resolveLinks(path)] : [join(folder, path), path.replace(/^[ab]\//, "")];
+    const others = isAbsolute(path) ? [realPath(path)] : [join(folder, path), path.replace(/^[ab]\//, "")];
     return [...new Set([written, path, ...others].flatMap((one) => treePath(root, one) ?? []))];
   };
   const paths = [...new Set(filed.flatMap(({ path }) => spellings(path)))];

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
+import { realPath } from "../../core/files.ts";
 import type { Chain } from "../../chain/chain.ts";
 import { isProduction, mayHoldInlineTests } from "../../chain/inspect.ts";
 import { changesOnlyInlineTests } from "../../chain/integrity/test-paths.ts";
 import { isStrict, WRITE_A_TEST } from "../../chain/obligations/tdd.ts";
 import type { Payload } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
-import { resolveLinks } from "../../core/paths.ts";
 import { git } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { Services } from "../services.ts";
@@ -25,7 +25,7 @@ export async function onEdit(
 ): Promise<Reply | undefined> {
   const named = input.file_path ?? input.notebook_path;
   if (typeof named !== "string" || !named.startsWith("/")) return undefined;
-  const { root } = chain.place, file = resolveLinks(named), path = relative(root, file);
+  const { root } = chain.place, file = realPath(named), path = relative(root, file);
   if (path.startsWith("../")) return undefined;
   if (!chain.written.has(path)) await chain.append({ type: "written", path });
 

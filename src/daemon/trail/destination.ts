@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { Refusal } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { count, someOf } from "../../core/text.ts";
 import { findWorktree, headCommit, type Worktree } from "../../git/worktree.ts";
 import { entriesOf } from "../../trail/files.ts";
 import { addWorktree, branchExists, carryWork, uncommittedIn } from "../../trail/handover/carry.ts";
-import { placeOfWorktree, realPath } from "../../trail/place.ts";
+import { placeOfWorktree } from "../../trail/place.ts";
 import { shortId } from "../../trail/text.ts";
 import { worktreeAt } from "./handoff.ts";
 import type { Subject } from "./subject.ts";

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import type { Chain } from "../../chain/chain.ts";
 import { Refusal, UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { Details } from "../../trail/answers.ts";
-import { realPath } from "../../trail/place.ts";
 import { nameOf, stateText } from "../../trail/render.ts";
 import { folded, shortId } from "../../trail/text.ts";
 import type { Asking } from "./trail.ts";

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
+import { entryAt } from "../../core/files.ts";
 import type { Effects } from "../effects/effects.ts";
-import { entryAt } from "../effects/paths.ts";
 import { namedPaths } from "../named-paths.ts";
 
 const BROWSERS =

@@ -1,7 +1,8 @@
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Surroundings } from "../guard.ts";
 import { type Effects, type FileEffect, type GitCall, type Invocation, literal, type Word } from "./effects.ts";
-import { locate, realPath } from "./paths.ts";
+import { locate } from "./paths.ts";
 import { selectionOf } from "./selection.ts";
 
 const MAX_STEPS = 20_000;

@@ -1,7 +1,8 @@
 import { existsSync, opendirSync } from "node:fs";
+import { isFolder } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { type FileEffect, literal, type Selection, type Word } from "./effects.ts";
-import { below, descent, isFolder, locate } from "./paths.ts";
+import { below, descent, locate } from "./paths.ts";
 import { hasWildcards, segmentMatches, unescapeWildcards } from "./wildcard.ts";
 
 const MAX_ENTRIES_READ = 500;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { entryAt, isFolder, realPath } from "../../core/files.ts";
 import { git, gitFields } from "../../git/run.ts";
 import type { KeptStash } from "../../git/snapshots.ts";
 import { listStashes } from "../../git/stashes.ts";
 import { currentBranch, type Worktree } from "../../git/worktree.ts";
-import { entryAt, isFolder, realPath } from "../effects/paths.ts";
 import { holdsCredentials, isDisposable } from "./disposable.ts";
 
 /** A file whose content is in no commit. */

@@ -1,9 +1,10 @@
 import { dirname, join } from "node:path";
+import { entryAt } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { gitLine } from "../../git/run.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
 import type { FileEffect } from "../effects/effects.ts";
-import { below, entryAt } from "../effects/paths.ts";
+import { below } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
 import { holdsCredentials, isDisposable, isGenerated } from "./disposable.ts";
 import { selectionTest } from "./pathspecs.ts";

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { gitFields } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { type GitCall, literal, textsOf, type Word } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
-import { below, locate, realPath } from "../effects/paths.ts";
+import { below, locate } from "../effects/paths.ts";
 import { excludeMatches, hasWildcards } from "../effects/wildcard.ts";
 import type { Change, Checkout } from "./checkout.ts";
 import { type ChangeTest, pathspecTest } from "./pathspecs.ts";

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
+import { entryAt } from "../../core/files.ts";
 import { someOf } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { FileEffect } from "../effects/effects.ts";
-import { below, entryAt } from "../effects/paths.ts";
+import { below } from "../effects/paths.ts";
 import { isDisposable } from "./disposable.ts";
 import { isOutputElsewhere, lossInCheckout } from "./deletions.ts";
 import type { Review, Step } from "./review.ts";

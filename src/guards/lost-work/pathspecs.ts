@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { type GitCall, type Selection, textsOf, type Word } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
-import { below, realPath } from "../effects/paths.ts";
+import { below } from "../effects/paths.ts";
 import { reaches, selectionOf } from "../effects/selection.ts";
 import { escapeWildcards, hasWildcards, wildcardMatches } from "../effects/wildcard.ts";
 import type { Change } from "./checkout.ts";

@@ -1,6 +1,7 @@
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
-import { below, realPath } from "../effects/paths.ts";
+import { below } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
 
 const SYSTEM_TEMP = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { isFolder, realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { someOf } from "../../core/text.ts";
 import type { KeptBranch, KeptStash } from "../../git/snapshots.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
 import type { Effects, FileEffect, GitCall } from "../effects/effects.ts";
-import { descent, isFolder, realPath } from "../effects/paths.ts";
+import { descent } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
 import { type Change, Checkout } from "./checkout.ts";
 import { Places } from "./places.ts";

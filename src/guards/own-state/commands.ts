@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 
+import { entryAt } from "../../core/files.ts";
 import { type Invocation, textsOf, type Word } from "../effects/effects.ts";
-import { entryAt, locate } from "../effects/paths.ts";
+import { locate } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
 
 const EXECUTABLE = /^assay(\.js|-bin)?$/;

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { type FileEffect, type GitCall, type Invocation, textsOf } from "../effects/effects.ts";
-import { realPath } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
 import type { GuardContext } from "../guard.ts";
 import { namedPaths } from "../named-paths.ts";

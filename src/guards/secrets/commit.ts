@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { gitLine } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { textAt } from "../../secrets/file-text.ts";
 import type { Leak } from "../../secrets/leak.ts";
 import { type Effects, type FileEffect, type GitCall, textsOf } from "../effects/effects.ts";
 import { type Options, parseOptions } from "../effects/options.ts";
-import { realPath } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
 import type { Repository } from "./blobs.ts";
 import { messageLeaks, stagedLeaks } from "./changes.ts";

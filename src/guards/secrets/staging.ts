@@ -1,13 +1,13 @@
 // Replays a command line's staging steps on a throwaway index and object store. The user's own stay as they are.
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { git, GitError } from "../../git/run.ts";
 import { withScratchIndex } from "../../git/tree.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { type GitCall, textsOf, type Word } from "../effects/effects.ts";
 import { type Options, parseOptions } from "../effects/options.ts";
-import { realPath } from "../effects/paths.ts";
 
 const ADD = {
   valued: "--chmod --pathspec-from-file",

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
+import { isFolder } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
 import { type GitCall, textsOf } from "../effects/effects.ts";
-import { isFolder } from "../effects/paths.ts";
 import type { Guard, GuardContext } from "../guard.ts";
 
 const GIT_WRITES = new Set(

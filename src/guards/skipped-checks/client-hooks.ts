@@ -1,8 +1,8 @@
 import { basename } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { someOf } from "../../core/text.ts";
 import { type Effects, type FileEffect, type Invocation, textsOf } from "../effects/effects.ts";
 import { parseOptions } from "../effects/options.ts";
-import { realPath } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
 import type { GuardContext, ToolCall } from "../guard.ts";
 import { namedPaths } from "../named-paths.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { isFolder, realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { type FileEffect, textsOf } from "../effects/effects.ts";
-import { isFolder, realPath } from "../effects/paths.ts";
 import { reaches } from "../effects/selection.ts";
 import type { GuardContext } from "../guard.ts";
 import { skipsHooks } from "./git-commands.ts";

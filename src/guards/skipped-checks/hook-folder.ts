@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { gitLine } from "../../git/run.ts";
 import type { Worktree } from "../../git/worktree.ts";
-import { realPath } from "../effects/paths.ts";
 
 /** The hooks that can refuse a commit or a push. */
 const CHECKING = ["pre-commit", "commit-msg", "pre-push", "pre-merge-commit", "pre-rebase", "prepare-commit-msg"];

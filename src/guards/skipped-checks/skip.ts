@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
+import { realPath } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { findWorktree } from "../../git/worktree.ts";
-import { below, realPath } from "../effects/paths.ts";
+import { below } from "../effects/paths.ts";
 import type { GuardContext } from "../guard.ts";
 import { Places } from "../lost-work/places.ts";
 

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import { realPath } from "../../core/files.ts";
 import { matchesAny } from "../../core/globs.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { FileEffect } from "../effects/effects.ts";
-import { below, realPath } from "../effects/paths.ts";
+import { below } from "../effects/paths.ts";
 import { expandGlob, reaches } from "../effects/selection.ts";
 import { escapeWildcards } from "../effects/wildcard.ts";
 

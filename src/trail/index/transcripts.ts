@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { realPath } from "../../core/files.ts";
 import type { ClientFiles, Reading, TranscriptFile } from "../client.ts";
 import { HOUR, type Story } from "../facts.ts";
-import { realPath } from "../place.ts";
 import { Catalog } from "./catalog.ts";
 import { Changes } from "./changes.ts";
 import type { IndexDatabase } from "./database.ts";

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { isFolder } from "../../../core/files.ts";
 import { type FileEffect, literal, textsOf, type Word } from "../effects.ts";
 import { type Options, parseOptions } from "../options.ts";
-import { below, isFolder } from "../paths.ts";
+import { below } from "../paths.ts";
 import { expandGlob } from "../selection.ts";
 import { carried, SILENT } from "../shell/stream.ts";
 import { excludeMatches } from "../wildcard.ts";

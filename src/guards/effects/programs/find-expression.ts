@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { entryAt } from "../../../core/files.ts";
 import type { Word } from "../effects.ts";
-import { entryAt } from "../paths.ts";
 import { wildcardMatches } from "../wildcard.ts";
 
 /** One path as `find` looks at it. Evaluating the expression fills in `actions` and `pruned`. */

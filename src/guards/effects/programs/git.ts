@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { realPath } from "../../../core/files.ts";
 import { findWorktree } from "../../../git/worktree.ts";
 import { type GitCall, literal, textsOf, type Word } from "../effects.ts";
 import { parseOptions } from "../options.ts";
-import { realPath } from "../paths.ts";
 import { folderAfter } from "../shell/builtins.ts";
 import { joinWords, OPAQUE, type Stream } from "../shell/stream.ts";
 import { move } from "./copiers.ts";

@@ -1,7 +1,8 @@
 import { basename, dirname, resolve } from "node:path";
+import { isFolder } from "../../../core/files.ts";
 import { type FileEffect, literal, type Word } from "../effects.ts";
 import { parseOptions } from "../options.ts";
-import { isFolder, locate } from "../paths.ts";
+import { locate } from "../paths.ts";
 import type { Recorder } from "../recorder.ts";
 import { selectionOf } from "../selection.ts";
 import { concatenate, joinWords, OPAQUE, printed, SILENT, type Stream } from "../shell/stream.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import { isFolder } from "../../../core/files.ts";
 import { literal, textsOf, type Word } from "../effects.ts";
 import { parseOptions } from "../options.ts";
-import { isFolder } from "../paths.ts";
 import type { Handler, Run } from "../programs/run.ts";
 import { expandGlob } from "../selection.ts";
 import type { Shell } from "./shell.ts";
