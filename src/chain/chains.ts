@@ -1,5 +1,7 @@
 import { sql } from "kysely";
 import type { Configs } from "../config/configs.ts";
+import { entryAt } from "../core/files.ts";
+import { changedFiles } from "../git/diff.ts";
 import { firstParents } from "../git/history.ts";
 import { FILE_CLOCK_TICK_MS } from "../git/snapshot.ts";
 import { currentBranch, findWorktree, type Worktree } from "../git/worktree.ts";
@@ -97,8 +99,12 @@ export class Chains {
     // What keeps the worktree from being read now, `next` will report.
     const found = await chain.snapshot().catch(() => undefined);
     if (!found) return chain;
-    const { tree, status: { dirtySubmodules }, bystanders } = found;
-    await chain.append({ type: "found", tree, dirtySubmodules, bystanders });
+    const { tree, status: { dirtySubmodules }, bystanders } = found, { sessionStartedAt } = chain.opened;
+    const changed = (await changedFiles(worktree.root, base.tree, tree)).map(({ path }) => path);
+    const older = changed.filter((path) =>
+      (entryAt(`${worktree.root}/${path}`)?.mtimeMs ?? Infinity) < sessionStartedAt
+    );
+    await chain.append({ type: "found", tree, dirtySubmodules, bystanders, older });
     return chain;
   }
 
@@ -167,6 +173,7 @@ export class Chains {
       firstParents(worktree.root, ["--max-count=1"]),
       firstParents(worktree.root, [
         "--branches",
+        "--reflog",
         `--max-age=${Math.floor(concluded.at / 1000)}`,
         ...base ? [`^${base}`] : [],
       ]),

@@ -39,6 +39,7 @@ export function whyNotProven({ next, obligations }: Standing): string {
 /** The obligations, findings and flags of a chain: the same list wherever it is shown. */
 export function describeChain(chain: Chain, { state, obligations, situation, bystanders }: Standing): string {
   const sensitive = situation.inspection?.sensitive ?? [], { findings } = chain.review;
+  const older = situation.inspection?.older ?? [];
   const unaccepted = unacceptedTestChanges(situation).map(describeTestChange);
   const remark = chain.ended?.how === "delivered" ? ", delivered" : chain.paused && state === "open" ? ", paused" : "";
   return [
@@ -47,6 +48,7 @@ export function describeChain(chain: Chain, { state, obligations, situation, bys
     ...unaccepted.length > 0 ? ["Changes to the tests, for a person to accept:", ...unaccepted] : [],
     ...findings.length > 0 ? ["Findings:", ...findings.map(findingLine)] : [],
     ...sensitive.length > 0 ? [`Sensitive files, for a person to look at: ${someOf(sensitive, 10)}`] : [],
+    ...older.length > 0 ? [`Edited before the session, and part of the tree that is proved: ${someOf(older)}`] : [],
     ...bystanders.length > 0 ? [`Untracked and not part of the change: ${someOf(bystanders)}`] : [],
   ].join("\n");
 }

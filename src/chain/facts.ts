@@ -47,8 +47,10 @@ export interface Inspection {
   /** Digest of the pinned commands that it was made for. */
   commands: string;
   fileCount: number;
-  /** The first few files changed since approval that are neither tests nor prose. */
+  /** The first few files that the session changed and that are neither tests nor prose. */
   production: string[];
+  /** The first few that were changed before the session, and not since. */
+  older: string[];
   /** Digest of the chain's tests; empty when it changes none. */
   tests: string;
   /** The first few changed test files that hold something. */
@@ -76,8 +78,8 @@ export type Fact =
     /** Untracked files unchanged since before this time are bystanders. */
     sessionStartedAt: number;
   }
-  /** The worktree at first approval, which may hold the person's own unfinished work. */
-  | { type: "found"; tree: string; dirtySubmodules: readonly string[]; bystanders: string[] }
+  /** The worktree at first approval, with the `older` changes that were there before the session. */
+  | { type: "found"; tree: string; dirtySubmodules: readonly string[]; bystanders: string[]; older: string[] }
   | { type: "approved"; plan: Plan; folder: string }
   | { type: "transferred"; owner?: Owner; place: Place }
   | { type: "left" }

@@ -56,6 +56,13 @@ export async function divideChange(
   return { tests, production: [...production] };
 }
 
+/** The person's own uncommitted changes, which are in the tree although the session never touched them. */
+async function untouchedOlder({ found, place }: ChainRecord, tree: string): Promise<Set<string>> {
+  if (!found?.older.length || !await hasObject(place.root, found.tree)) return new Set();
+  const since = await changedFiles(place.root, found.tree, tree);
+  return new Set(found.older).difference(new Set(since.map(({ path }) => path)));
+}
+
 export async function inspect(
   record: ChainRecord,
   tree: string,
@@ -66,11 +73,7 @@ export async function inspect(
     changedFiles(root, baseTree, tree),
     findTestChanges({ root, folder: record.folder, baseTree, tree, commands: commandsOf(record.plan) }),
   ]);
-  const { tests, production } = await divideChange(record, files), found = record.found?.tree ?? baseTree;
-  // What was uncommitted at approval matters only to strict TDD, which must not blame the model for it.
-  const own = production.length > 0 && found !== baseTree && await hasObject(root, found)
-    ? new Set((await changedFiles(root, found, tree)).map(({ path }) => path))
-    : undefined;
+  const { tests, production } = await divideChange(record, files), theirs = await untouchedOlder(record, tree);
   const testFiles = files.filter(({ path, status, id }) =>
     tests.has(path) && status !== "deleted" && !EMPTY_BLOB.test(id)
   ).map(({ path }) => path).slice(0, LISTED);
@@ -78,7 +81,8 @@ export async function inspect(
     tree,
     commands: commandsDigest(record),
     fileCount: files.length,
-    production: production.filter((path) => own?.has(path) ?? true).slice(0, LISTED),
+    production: production.filter((path) => !theirs.has(path)).slice(0, LISTED),
+    older: [...theirs].slice(0, LISTED),
     testFiles,
     hollow: await hollowAmong(
       root,

@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import fallback from "../../hooks/fallback.sh" with { type: "text" };
+import reply from "../../hooks/reply.sh" with { type: "text" };
 import shim from "../../hooks/shim.sh" with { type: "text" };
 import manifest from "../../plugin/.claude-plugin/plugin.json" with { type: "json" };
 import reviewer from "../../plugin/agents/reviewer.md" with { type: "text" };
@@ -67,7 +67,7 @@ export function writePlugin(folder: string, deno: string): void {
   else write("assay", readFileSync(executablePath(), "utf8").replace(/^.*\n.*\n/, () => launcherFor(deno)), 0o755);
   // Naming bash in full saves every hook call the start of `env`.
   write("hooks/shim.sh", shim.replace(/^.*/, () => `#!${findBash()} -p`), 0o755);
-  write("hooks/fallback.sh", fallback);
+  write("hooks/reply.sh", reply);
   writeJson("hooks/hooks.json", hooksFile());
   writeJson(".claude-plugin/plugin.json", { ...manifest, version: VERSION });
   writeJson(".mcp.json", { mcpServers: { assay: { command: "${CLAUDE_PLUGIN_ROOT}/assay", args: ["mcp"] } } });

@@ -214,3 +214,14 @@ Deno.test("a restart in mid-turn delivers nothing early, and work that left for 
   assert.match((await chain.stop()).notice, /is proven/);
   assert.equal((await chain.status()).delivered, true);
 });
+
+Deno.test("a second plan in the turn that committed the first opens a new chain, and the first keeps its receipt", async () => {
+  await using chain = await openChain();
+  await chain.finish();
+  chain.box.commit();
+  assert.match(
+    (await chain.plan({ title: "Five", criteria: [{ text: "Five", check: "grep five app.txt" }] })).reason,
+    /^Approve/,
+  );
+  assert.equal((await chain.box.assay(["verify", "--no-fetch"])).code, 0);
+});

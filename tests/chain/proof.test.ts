@@ -136,6 +136,7 @@ Deno.test("strict TDD is not met by an empty test file, and blames neither prose
   rmSync(join(chain.box.project, "test/notes.txt"));
   rmSync(join(chain.box.project, "test/other.js"));
   chain.box.write(CODE);
+  Deno.utimeSync(join(chain.box.project, "src/math.js"), 1e9, 1e9);
   await chain.plan({ ...PLAN, criteria: [{ text: "Documented", check: "grep -q Usage README.md" }] });
   chain.box.write({ "README.md": "Usage\n" });
   assert.match(await chain.finish(), /is proven/);

@@ -75,6 +75,7 @@ function play(luck) {
         production: [],
         tests: "",
         testFiles: [],
+        older: [],
         hollow: [],
         testChanges: [],
         sensitive: [],

@@ -44,7 +44,7 @@ function alreadyRed(situation: Situation, command: string, result: RunResult): V
   }
   // Some runners exit with their number of failures, so only a higher code hints at more than the named ones.
   if (result.exitCode! > base.result.exitCode!) {
-    return askPerson(command, result, "it now exits with another code, so something else fails as well");
+    return askPerson(command, result, `it now exits with ${result.exitCode}, so something else fails as well`);
   }
   // Tests might fail on the base only because it ran in a copy. A copy of this tree must agree with the real one.
   const task = { ...suiteOnBase(situation), where: "control" as const, tree: situation.tree };

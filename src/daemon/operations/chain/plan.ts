@@ -7,7 +7,7 @@ import { blocks } from "../../../chain/review/findings.ts";
 import { inheritFindings } from "../../../chain/review/inheritance.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { count, oneLine, someOf } from "../../../core/text.ts";
-import { hasObject } from "../../../git/history.ts";
+import { firstParents, hasObject } from "../../../git/history.ts";
 import { removeNote } from "../../../git/notes.ts";
 import type { Worktree } from "../../../git/worktree.ts";
 import { redact } from "../../../secrets/redact.ts";
@@ -29,12 +29,18 @@ function redacted(plan: Plan): Plan {
   return { ...plan, title: redact(plan.title), criteria, delivery };
 }
 
+function marksOf({ title, suite, criteria }: Plan): string[] {
+  return [title, ...criteria.flatMap(({ text, check }) => check && check !== suite ? [text, check] : [text])];
+}
+
 /** Whether a live chain is about other work than `plan`, so that its old base would drag that work into the review. */
-async function isLeftOver(chain: Chain, { title, criteria }: Plan, session: string): Promise<boolean> {
+async function isLeftOver(chain: Chain, plan: Plan, session: string): Promise<boolean> {
   if (!await hasObject(chain.place.root, chain.opened.base.tree)) return true;
+  const [head] = await firstParents(chain.place.root, ["--max-count=1"]);
+  if (head && head.tree === chain.concluded?.tree) return true;
   if (chain.owner?.session === session || chain.hasLiveOwner) return false;
-  const known = new Set([chain.plan.title, ...chain.plan.criteria.map(({ text }) => text)]);
-  return chain.concluded !== undefined || ![title, ...criteria.map(({ text }) => text)].some((text) => known.has(text));
+  const known = new Set(marksOf(chain.plan));
+  return chain.concluded !== undefined || !marksOf(plan).some((mark) => known.has(mark));
 }
 
 interface Target {
