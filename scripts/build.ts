@@ -7,7 +7,12 @@ const bundled = await new Deno.Command(Deno.execPath(), {
 }).spawn().status;
 if (!bundled.success) Deno.exit(bundled.code);
 
-const code = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};\n${await Deno.readTextFile("dist/assay.js")}`;
+// One character past Latin-1 would double the source's size in memory. The bundler leaves them only in patterns.
+const ascii = (await Deno.readTextFile("dist/assay.js")).replace(
+  /[\u0080-\uffff]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+const code = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};\n${ascii}`;
 
 // The minifier inlines a `using` variable that is read only once, and so loses its clean-up.
 const usings = (text: string): number => text.match(/\busing [\w$]+ ?=/g)?.length ?? 0;

@@ -15,7 +15,7 @@ export function executablePath(): string {
 
 /** Runs this executable again, as `assay ...args`. */
 export function selfCommand(args: string[], options: Deno.CommandOptions, v8Flags: string[] = []): Deno.Command {
-  const runtime = [...RUN, ...v8Flags.map((flag) => `--v8-flags=${flag}`), executablePath()];
+  const runtime = [...RUN, ...v8Flags.length > 0 ? [`--v8-flags=${v8Flags.join()}`] : [], executablePath()];
   return new Deno.Command(Deno.execPath(), { ...options, args: Deno.build.standalone ? args : [...runtime, ...args] });
 }
 

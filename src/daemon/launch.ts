@@ -11,6 +11,10 @@ const STOP_TIMEOUT_MS = 3000;
 const INHERITED =
   /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|DENO_DIR|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH|SSH_AUTH_SOCK)$/;
 
+/** These keep the idle daemon small, and cost a hook call nothing. The last lets it collect garbage when idle. */
+const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--no-concurrent-recompilation", "--expose-gc"];
+const MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
+
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {
@@ -44,12 +48,12 @@ async function start(home: string): Promise<Address> {
   const child = selfCommand(["daemon"], {
     cwd: runFolder(home),
     clearEnv: true,
-    env: { ...Object.fromEntries(inherited), ASSAY_HOME: home, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" },
+    env: { ...Object.fromEntries(inherited), ...MALLOC, ASSAY_HOME: home, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" },
     detached: true,
     stdin: "null",
     stdout: "null",
     stderr: "piped",
-  }, ["--max-semi-space-size=1,--no-opt"]).spawn();
+  }, V8_FLAGS).spawn();
   let exited = false;
   child.status.then(() => exited = true);
   await until(() => exited || liveAddress(home), START_TIMEOUT_MS);

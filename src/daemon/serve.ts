@@ -3,11 +3,12 @@ import { assayHome, makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT } from "../core/self.ts";
 import { liveAddress, openLock, publishAddress, runFolder, withdrawAddress } from "./address.ts";
 import { log } from "./log.ts";
+import { releaseMemory } from "./memory.ts";
 import { type Activity, routes } from "./routes.ts";
 import { Services } from "./services.ts";
 
 const LOCK_WAIT_MS = 3000;
-const CHECK_EVERY_MS = 2000;
+const CHECK_EVERY_MS = 1000;
 
 /** Held for the life of the process: if it were collected, the lock would go with it. */
 let lock: Deno.FsFile;
@@ -52,5 +53,6 @@ export async function serve(): Promise<void> {
     const idleMs = services.configs.for(undefined).config["daemon.idleMinutes"] * 60_000;
     // With its state folder gone, nobody can reach or stop this daemon.
     if (!isCurrent() || busy === 0 && Date.now() - lastUsed > idleMs) exit();
+    else if (busy === 0 && Date.now() - lastUsed > CHECK_EVERY_MS) releaseMemory();
   }, CHECK_EVERY_MS);
 }
