@@ -61,13 +61,16 @@ async function wholeCalls(): Promise<Row[]> {
   const write = toolCall("Write", { file_path: join(box.project, "src/server.ts"), content: sourceText() });
 
   for (const [name, event] of [["Bash call", BASH], ["10 KB Write", write], ["Idle Stop", STOP]] as const) {
-    const assay = () => silentShim(box, event);
-    const floor = await sideBySide({ assay, empty: () => spawnHook(box, EMPTY, event) }, { rounds: 300, warmUp: 30 });
-    rows.push(ratio(`${name}: Assay / empty process`, floor.assay, floor.empty, atMost(3)));
-    // The peer has no Stop hook.
+    const assay = () => silentShim(box, event), empty = () => spawnHook(box, EMPTY, event);
+    // The peer has no Stop hook, and takes part only to keep the conditions the same.
+    const rival = () => spawnHook(box, peer, event === STOP ? BASH : event);
+    const ms = await sideBySide({ assay, empty, rival }, { rounds: 200, warmUp: 20 });
+    rows.push(ratio(`${name}: Assay / empty process`, ms.assay, ms.empty, atMost(3)));
     if (event === STOP) continue;
-    const race = await sideBySide({ assay, peer: () => spawnHook(box, peer, event) }, { rounds: 40 });
-    rows.push(ratio(`${name}: cc-safety-net / Assay`, race.peer, race.assay, atLeast(15)));
+    rows.push(ratio(`${name}: cc-safety-net / Assay`, ms.rival, ms.assay, atLeast(15)));
+    // The peer's process empties the processor's caches, so this is the worst case.
+    const cold = await sideBySide({ assay }, { rounds: 60, prepare: rival });
+    rows.push(ratio(`${name}: the same, each call straight after the peer's`, ms.rival, cold.assay));
   }
 
   await sleep(3000);

@@ -178,10 +178,19 @@ export class Chains {
         ...base ? [`^${base}`] : [],
       ]),
     ]);
-    if (chain.ended || ![head, ...since].some((commit) => commit?.tree === concluded.tree)) return;
+    const committed = [head, ...since].some((commit) => commit?.tree === concluded.tree) ||
+      head && head.id !== base && await lacksOnlyOlderEdits(chain, concluded.tree, head.tree);
+    if (chain.ended || !committed) return;
     const branch = await currentBranch(worktree),
       free = !this.live(worktree.root).some(({ place }) => place.branch === branch);
     if (head?.tree === concluded.tree && free) await this.transfer(chain, { owner: chain.owner, worktree });
     await this.end(chain, "delivered");
   }
+}
+
+/** Whether a commit holds a proven tree but for the person's own earlier edits, which they may well keep to themselves. */
+async function lacksOnlyOlderEdits(chain: Chain, proven: string, committed: string): Promise<boolean> {
+  const older = chain.inspections.findLast(({ tree }) => tree === proven)?.older ?? [];
+  return older.length > 0 &&
+    (await changedFiles(chain.place.root, committed, proven)).every(({ path }) => older.includes(path));
 }

@@ -225,3 +225,16 @@ Deno.test("a second plan in the turn that committed the first opens a new chain,
   );
   assert.equal((await chain.box.assay(["verify", "--no-fetch"])).code, 0);
 });
+
+Deno.test("a commit that leaves out only the person's earlier edits delivers the chain", async () => {
+  await using box = await sandbox({ files: { ...QUICK.files, "local.cfg": "shared\n" } });
+  box.write({ "local.cfg": "mine\n" });
+  Deno.utimeSync(join(box.project, "local.cfg"), 1e9, 1e9);
+  await using me = await session(box);
+  await me.plan(QUICK.plan);
+  box.write(QUICK.work);
+  assert.match(await me.finish(), /Edited before the session.*local\.cfg/);
+  box.git("commit", "-qm", "Four", "app.txt");
+  await me.stop();
+  assert.equal((await me.status()).delivered, true);
+});
