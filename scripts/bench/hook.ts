@@ -62,15 +62,16 @@ async function wholeCalls(): Promise<Row[]> {
 
   for (const [name, event] of [["Bash call", BASH], ["10 KB Write", write], ["Idle Stop", STOP]] as const) {
     const assay = () => silentShim(box, event), empty = () => spawnHook(box, EMPTY, event);
-    // The peer has no Stop hook, and takes part only to keep the conditions the same.
-    const rival = () => spawnHook(box, peer, event === STOP ? BASH : event);
-    const ms = await sideBySide({ assay, empty, rival }, { rounds: 200, warmUp: 20 });
-    rows.push(ratio(`${name}: Assay / empty process`, ms.assay, ms.empty, atMost(3)));
+    const floor = await sideBySide({ assay, empty }, { rounds: 300, warmUp: 30 });
+    rows.push(ratio(`${name}: Assay / empty process`, floor.assay, floor.empty, atMost(3)));
+    // The peer has no Stop hook.
     if (event === STOP) continue;
-    rows.push(ratio(`${name}: cc-safety-net / Assay`, ms.rival, ms.assay, atLeast(15)));
-    // The peer's process empties the processor's caches, so this is the worst case.
+    const rival = () => spawnHook(box, peer, event);
+    const series = await sideBySide({ assay, rival }, { rounds: 5, warmUp: 1, inARow: 20 });
+    rows.push(ratio(`${name}: cc-safety-net / Assay, 20 calls in a row`, series.rival, series.assay, atLeast(15)));
+    // The peer's process empties the processor's caches, which nearly doubles even an empty process.
     const cold = await sideBySide({ assay }, { rounds: 60, prepare: rival });
-    rows.push(ratio(`${name}: the same, each call straight after the peer's`, ms.rival, cold.assay));
+    rows.push(ratio(`${name}: the same, each call straight after the peer's`, series.rival, cold.assay));
   }
 
   await sleep(3000);

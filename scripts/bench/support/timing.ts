@@ -1,6 +1,8 @@
 export interface Rounds {
   rounds?: number;
   warmUp?: number;
+  /** How many times each contender runs before it is the next one's turn. */
+  inARow?: number;
   /** Runs before each round, off the clock. */
   prepare?(round: number): unknown;
 }
@@ -21,15 +23,17 @@ export async function timeOnce(work: () => unknown): Promise<number> {
  */
 export async function interleave<Name extends string>(
   contenders: Record<Name, () => unknown>,
-  { rounds = 50, warmUp = 3, prepare }: Rounds = {},
+  { rounds = 50, warmUp = 3, inARow = 1, prepare }: Rounds = {},
 ): Promise<Record<Name, number[]>> {
   const entries = (Object.keys(contenders) as Name[]).map((name) => ({ name, samples: [] as number[], place: 0 }));
   for (let round = -warmUp; round < rounds; round++) {
     await prepare?.(round);
     for (const entry of entries) entry.place = Math.random();
     for (const { name, samples } of entries.sort((a, b) => a.place - b.place)) {
-      const ms = await timeOnce(contenders[name]);
-      if (round >= 0) samples.push(ms);
+      for (let run = 0; run < inARow; run++) {
+        const ms = await timeOnce(contenders[name]);
+        if (round >= 0) samples.push(ms);
+      }
     }
   }
   return Object.fromEntries(entries.map(({ name, samples }) => [name, samples])) as Record<Name, number[]>;
