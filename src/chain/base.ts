@@ -1,5 +1,8 @@
+import { entryAt } from "../core/files.ts";
+import { changedFiles } from "../git/diff.ts";
 import { firstParents, treeOf } from "../git/history.ts";
 import { headCommit, type Worktree } from "../git/worktree.ts";
+import type { Chain } from "./chain.ts";
 
 /** When a session first worked in a worktree, and HEAD at that moment. */
 export interface Arrival {
@@ -24,4 +27,14 @@ export async function findBase(
     commit = parent;
   }
   return { commit, tree: await treeOf(worktree.root, commit) };
+}
+
+/** Notes what a new chain finds in its worktree. If that cannot be read now, `next` will say why. */
+export async function recordFound(chain: Chain): Promise<void> {
+  const found = await chain.snapshot().catch(() => undefined);
+  if (!found) return;
+  const { tree, status: { dirtySubmodules }, bystanders } = found, { base, sessionStartedAt } = chain.opened;
+  const isOlder = (path: string) => (entryAt(`${chain.place.root}/${path}`)?.mtimeMs ?? Infinity) < sessionStartedAt;
+  const older = (await changedFiles(chain.place.root, base.tree, tree)).map(({ path }) => path).filter(isOlder);
+  await chain.append({ type: "found", tree, dirtySubmodules, bystanders, older });
 }

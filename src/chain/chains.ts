@@ -1,20 +1,21 @@
 import { sql } from "kysely";
 import type { Configs } from "../config/configs.ts";
-import { entryAt } from "../core/files.ts";
-import { changedFiles } from "../git/diff.ts";
-import { firstParents } from "../git/history.ts";
 import { FILE_CLOCK_TICK_MS } from "../git/snapshot.ts";
 import { currentBranch, findWorktree, type Worktree } from "../git/worktree.ts";
 import type { Grants } from "../store/grants.ts";
 import type { Store } from "../store/store.ts";
-import { type Arrival, findBase } from "./base.ts";
+import { type Arrival, findBase, recordFound } from "./base.ts";
 import { Chain, type Snapshot } from "./chain.ts";
+import { whereCommitted } from "./succession.ts";
 import type { FactOf, Owner, Rules } from "./facts.ts";
 import { assess, type Assessment } from "./flow.ts";
 import type { Plan } from "./plan.ts";
 
 /** The kind of grant by which a person waives, for a repository, whatever needs a base that cannot be run. */
 export const BASE_WAIVER = "base-cannot-run";
+
+/** How long a chain whose worktree is gone waits to be taken over. */
+const ORPHAN_KEPT_MS = 30 * 24 * 3600_000;
 
 export interface Standing extends Assessment {
   readonly bystanders: readonly string[];
@@ -31,7 +32,10 @@ export class Chains {
   async load(): Promise<void> {
     const rows = await this.store.selectFrom("chains").select("id").where("live", "=", 1).orderBy("opened_at")
       .execute();
-    for (const { id } of rows) await this.byId(id);
+    for (const { id } of rows) {
+      const chain = (await this.byId(id))!;
+      if (!chain.hasWorktree && Date.now() - chain.lastFactAt > ORPHAN_KEPT_MS) await this.end(chain, "abandoned");
+    }
   }
 
   /** `listener` hears of each tree on which a chain needs nothing more. */
@@ -78,9 +82,8 @@ export class Chains {
   }
 
   /** Whether the chain's worktree is there and has the chain's branch checked out. */
-  async isCheckedOut({ place }: Chain): Promise<boolean> {
-    const worktree = findWorktree(place.root);
-    return worktree?.root === place.root && await currentBranch(worktree) === place.branch;
+  async isCheckedOut(chain: Chain): Promise<boolean> {
+    return chain.hasWorktree && await currentBranch(chain.worktree) === chain.place.branch;
   }
 
   async open(worktree: Worktree, arrival: Arrival, owner: Owner, plan: Plan, folder: string): Promise<Chain> {
@@ -96,15 +99,7 @@ export class Chains {
       { type: "approved", plan, folder },
     );
     this.loaded.set(chain.id, chain);
-    // What keeps the worktree from being read now, `next` will report.
-    const found = await chain.snapshot().catch(() => undefined);
-    if (!found) return chain;
-    const { tree, status: { dirtySubmodules }, bystanders } = found, { sessionStartedAt } = chain.opened;
-    const changed = (await changedFiles(worktree.root, base.tree, tree)).map(({ path }) => path);
-    const older = changed.filter((path) =>
-      (entryAt(`${worktree.root}/${path}`)?.mtimeMs ?? Infinity) < sessionStartedAt
-    );
-    await chain.append({ type: "found", tree, dirtySubmodules, bystanders, older });
+    await recordFound(chain);
     return chain;
   }
 
@@ -137,12 +132,11 @@ export class Chains {
   ): Promise<Standing> {
     await this.settle(chain);
     if (chain.ended) return this.lastSeen(chain);
-    const { tree, bystanders, status: { dirtySubmodules } } = now.snapshot ?? await chain.snapshot(),
-      rules = this.rules(chain);
-    const standing = { ...assess(chain, tree, rules, { retryBefore: now.retryBefore, dirtySubmodules }), bystanders },
-      { state } = standing;
-    if (now.conclude === false) return standing;
-    if (state !== "open" && (chain.concluded?.tree !== tree || chain.concluded.state !== state)) {
+    const { tree, bystanders, status: { dirtySubmodules } } = now.snapshot ?? await chain.snapshot();
+    const rules = this.rules(chain);
+    const standing = { ...assess(chain, tree, rules, { retryBefore: now.retryBefore, dirtySubmodules }), bystanders };
+    const { state } = standing, isNews = chain.concluded?.tree !== tree || chain.concluded.state !== state;
+    if (state !== "open" && isNews && now.conclude !== false) {
       await chain.append({ type: "concluded", tree, state, rules, bystanders });
       for (const listener of this.conclusionListeners) await listener(chain, standing);
     }
@@ -166,31 +160,11 @@ export class Chains {
   async settle(chain: Chain): Promise<void> {
     const { concluded } = chain;
     if (!concluded || concluded.state === "unproven" || chain.ended || chain.inTurn && chain.hasLiveOwner) return;
-    const worktree = findWorktree(chain.place.root), { commit: base } = chain.opened.base;
-    if (worktree?.root !== chain.place.root) return;
-    // It may be on a branch that the person made for it. An old commit with the same content is no delivery.
-    const [[head], since] = await Promise.all([
-      firstParents(worktree.root, ["--max-count=1"]),
-      firstParents(worktree.root, [
-        "--branches",
-        "--reflog",
-        `--max-age=${Math.floor(concluded.at / 1000)}`,
-        ...base ? [`^${base}`] : [],
-      ]),
-    ]);
-    const committed = [head, ...since].some((commit) => commit?.tree === concluded.tree) ||
-      head && head.id !== base && await lacksOnlyOlderEdits(chain, concluded.tree, head.tree);
-    if (chain.ended || !committed) return;
-    const branch = await currentBranch(worktree),
-      free = !this.live(worktree.root).some(({ place }) => place.branch === branch);
-    if (head?.tree === concluded.tree && free) await this.transfer(chain, { owner: chain.owner, worktree });
+    const where = chain.hasWorktree && await whereCommitted(chain, concluded);
+    if (!where || chain.ended) return;
+    const { worktree } = chain, branch = await currentBranch(worktree);
+    const free = !this.live(worktree.root).some(({ place }) => place.branch === branch);
+    if (where === "here" && free) await this.transfer(chain, { owner: chain.owner, worktree });
     await this.end(chain, "delivered");
   }
-}
-
-/** Whether a commit holds a proven tree but for the person's own earlier edits, which they may well keep to themselves. */
-async function lacksOnlyOlderEdits(chain: Chain, proven: string, committed: string): Promise<boolean> {
-  const older = chain.inspections.findLast(({ tree }) => tree === proven)?.older ?? [];
-  return older.length > 0 &&
-    (await changedFiles(chain.place.root, committed, proven)).every(({ path }) => older.includes(path));
 }

@@ -1,7 +1,10 @@
 import { count, oneLine, someOf } from "../core/text.ts";
 import type { Chain } from "./chain.ts";
 import type { Standing } from "./chains.ts";
+import type { Rules } from "./facts.ts";
 import { callDecide, type Obligation } from "./obligations/obligation.ts";
+import { FLAKY } from "./obligations/runs.ts";
+import { isStrict, WRITE_A_TEST } from "./obligations/tdd.ts";
 import { describeTestChange, unacceptedTestChanges } from "./obligations/test-changes.ts";
 import { blocks, type Finding, placeOf } from "./review/findings.ts";
 
@@ -18,6 +21,8 @@ function findingLine(finding: Finding): string {
     : finding.fate;
   return `${finding.id} ${finding.severity}, ${fate}. ${placeOf(finding)}: ${oneLine(finding.claim, 300)}`;
 }
+
+export const titleOf = (chain: Chain): string => `"${oneLine(chain.plan.title, 80)}"`;
 
 /** The one next action, said to the model. */
 export function nextAction({ next }: Standing): string {
@@ -84,6 +89,26 @@ export function describeNext(chain: Chain, standing: Standing): string {
       : [],
     ...log ? [`End of the log${chain.folder && ` (run in ${chain.folder}/)`}:\n${log}`] : [],
   ].join("\n");
+}
+
+/** What `plan` returns. */
+export function afterApproval(chain: Chain, rules: Rules, amended: boolean): string {
+  const step = isStrict(chain, rules) && !chain.red ? WRITE_A_TEST : "Implement it, tests included, then call `next`.";
+  const left = amended ? "" : someOf(chain.found?.bystanders ?? []);
+  return `The user approved the plan: chain ${chain.id} is ${amended ? "amended" : "open"}. ${step}` +
+    (left &&
+      `\nThese untracked files predate the session and are left out: ${left}. \`git add\` any that belong to it.`);
+}
+
+/** What the person is told when a turn ends on a finished chain. */
+export function verdictNotice(chain: Chain, standing: Standing): string {
+  const sensitive = standing.situation.inspection?.sensitive ?? [];
+  const flaky = standing.obligations.filter(({ detail }) => detail.endsWith(FLAKY)).map(({ id }) => id);
+  const flag = (sensitive.length > 0 ? ` Sensitive, so look yourself: ${someOf(sensitive)}.` : "") +
+    (flaky.length > 0 ? ` Flaky: ${someOf(flaky)}.` : "");
+  if (standing.state === "proven") return `Assay: ${titleOf(chain)} is proven.${flag} \`assay receipt\` shows how.`;
+  const ending = chain.ended?.how === "out-of-rounds" ? "it ran out of review rounds" : `it ended ${standing.state}`;
+  return `Assay: ${titleOf(chain)} is not proven: ${ending}. ${whyNotProven(standing)}.${flag}`;
 }
 
 /** The chain in `assay status --json`. */

@@ -38,7 +38,10 @@ export class ChainRecord {
   concluded?: FactOf<"concluded">;
   ended?: FactOf<"ended">;
 
+  lastFactAt = 0;
+
   apply(fact: Timed<Fact>): void {
+    this.lastFactAt = fact.at;
     switch (fact.type) {
       case "opened":
         this.opened = fact;

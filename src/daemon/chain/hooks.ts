@@ -1,4 +1,5 @@
 import type { Chain } from "../../chain/chain.ts";
+import { verdictNotice } from "../../chain/describe.ts";
 import type { HookEvent } from "../../claude/event.ts";
 import { namesReviewer, REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
 import { mergeReplies, type Reply } from "../../claude/reply.ts";
@@ -9,7 +10,7 @@ import { onEdit } from "./edits.ts";
 import { Ownership } from "./ownership.ts";
 import { deliverReceipt } from "./receipt-delivery.ts";
 import { Seating } from "./seating.ts";
-import { Turns, verdictOf } from "./turns.ts";
+import { Turns } from "./turns.ts";
 
 const FILE_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
 const SPAWN_TOOLS = new Set(["Agent", "Task"]);
@@ -95,6 +96,6 @@ export class ChainHooks {
   private async announceEnd(session: string): Promise<Reply | undefined> {
     const chain = this.justEnded.get(session);
     this.justEnded.delete(session);
-    return chain?.ended && { notice: verdictOf(chain, await this.services.chains.assess(chain)) };
+    return chain?.ended && { notice: verdictNotice(chain, await this.services.chains.assess(chain)) };
   }
 }

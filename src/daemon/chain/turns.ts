@@ -1,21 +1,16 @@
 import type { Chain } from "../../chain/chain.ts";
-import type { Standing } from "../../chain/chains.ts";
-import { nextAction, whyNotProven } from "../../chain/describe.ts";
+import { nextAction, titleOf, verdictNotice, whyNotProven } from "../../chain/describe.ts";
 import { decideHold, FRESH_TURN, type Turn } from "../../chain/hold.ts";
-import { FLAKY } from "../../chain/obligations/runs.ts";
 import type { Payload } from "../../claude/event.ts";
 import { REVIEWER_AGENT } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { messageOf } from "../../core/errors.ts";
-import { oneLine, someOf } from "../../core/text.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Services } from "../services.ts";
 import type { Seating } from "./seating.ts";
 
 /** Prompts that the client writes when an agent reports back. They continue the person's turn. */
 const RELAYED = /^\s*<(task-notification|agent-message)\b/;
-
-const titleOf = (chain: Chain): string => `"${oneLine(chain.plan.title, 80)}"`;
 
 /** Follows each chain's turns, and holds Stop. After a restart a turn is unknown, and counts as one that worked. */
 export class Turns {
@@ -61,11 +56,8 @@ export class Turns {
       await this.endTurn(chain);
       if (!this.turns.has(chain.id) || turn.idleOn || chain.concluded) return undefined;
       this.turns.set(chain.id, { ...turn, idleOn: chain.opened.base.tree });
-      return {
-        notice: `Assay: ${titleOf(chain)} is not proven. ${
-          chain.hasWorktree ? `It waits on branch ${chain.place.branch}` : "Its worktree is gone"
-        }.`,
-      };
+      const where = chain.hasWorktree ? `It waits on branch ${chain.place.branch}` : "Its worktree is gone";
+      return { notice: `Assay: ${titleOf(chain)} is not proven. ${where}.` };
     }
     const agents = payload.background_tasks?.filter(({ type, status }) => type === "subagent" && status === "running");
     const reviewers = agents?.filter(({ id, agent_type }) => agent_type === REVIEWER_AGENT || chain.review.spawnOf(id));
@@ -86,10 +78,9 @@ export class Turns {
     });
     if (hold.kind === "hold") {
       this.turns.set(chain.id, hold.turn);
+      const why = `Assay: ${titleOf(chain)} is not proven, so this turn goes on.`;
       return {
-        context: `Assay: ${titleOf(chain)} is not proven, so this turn goes on. ${
-          nextAction(standing)
-        }\nIf you need the user's answer first, end with your question.`,
+        context: `${why} ${nextAction(standing)}\nIf you need the user's answer first, end with your question.`,
       };
     }
     if (busy && standing.next) return undefined;
@@ -100,7 +91,7 @@ export class Turns {
     if (hold.kind === "question") {
       return { notice: `Assay: ${titleOf(chain)} waits for your answer, and is not proven yet.` };
     }
-    return turn.idleOn === tree || standing.next ? undefined : { notice: verdictOf(chain, standing) };
+    return turn.idleOn === tree || standing.next ? undefined : { notice: verdictNotice(chain, standing) };
   }
 
   private async release(chain: Chain, why: string, missing: string): Promise<Reply> {
@@ -114,14 +105,4 @@ export class Turns {
     });
     return { notice: `Assay let the turn end (${why}). ${titleOf(chain)} is not proven. ${missing}` };
   }
-}
-
-export function verdictOf(chain: Chain, standing: Standing): string {
-  const sensitive = standing.situation.inspection?.sensitive ?? [];
-  const flaky = standing.obligations.filter(({ detail }) => detail.endsWith(FLAKY)).map(({ id }) => id);
-  const flag = (sensitive.length > 0 ? ` Sensitive, so look yourself: ${someOf(sensitive)}.` : "") +
-    (flaky.length > 0 ? ` Flaky: ${someOf(flaky)}.` : "");
-  if (standing.state === "proven") return `Assay: ${titleOf(chain)} is proven.${flag} \`assay receipt\` shows how.`;
-  const ending = chain.ended?.how === "out-of-rounds" ? "it ran out of review rounds" : `it ended ${standing.state}`;
-  return `Assay: ${titleOf(chain)} is not proven: ${ending}. ${whyNotProven(standing)}.${flag}`;
 }

@@ -1,13 +1,13 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import type { Chain } from "../../../chain/chain.ts";
-import { isStrict, WRITE_A_TEST } from "../../../chain/obligations/tdd.ts";
+import { afterApproval } from "../../../chain/describe.ts";
 import { approvalText, commandsOf, type Plan, planSchema, showCommand } from "../../../chain/plan.ts";
 import { blocks } from "../../../chain/review/findings.ts";
 import { inheritFindings } from "../../../chain/review/inheritance.ts";
+import { isLeftOver } from "../../../chain/succession.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { count, oneLine, someOf } from "../../../core/text.ts";
-import { firstParents, hasObject } from "../../../git/history.ts";
+import { count, oneLine } from "../../../core/text.ts";
 import { removeNote } from "../../../git/notes.ts";
 import type { Worktree } from "../../../git/worktree.ts";
 import { redact } from "../../../secrets/redact.ts";
@@ -27,20 +27,6 @@ function redacted(plan: Plan): Plan {
   const criteria = plan.criteria.map((criterion) => ({ ...criterion, text: redact(criterion.text) }));
   const delivery = plan.delivery && { remote: redact(plan.delivery.remote), branch: redact(plan.delivery.branch) };
   return { ...plan, title: redact(plan.title), criteria, delivery };
-}
-
-function marksOf({ title, suite, criteria }: Plan): string[] {
-  return [title, ...criteria.flatMap(({ text, check }) => check && check !== suite ? [text, check] : [text])];
-}
-
-/** Whether a live chain is about other work than `plan`, so that its old base would drag that work into the review. */
-async function isLeftOver(chain: Chain, plan: Plan, session: string): Promise<boolean> {
-  if (!await hasObject(chain.place.root, chain.opened.base.tree)) return true;
-  const [head] = await firstParents(chain.place.root, ["--max-count=1"]);
-  if (head && head.tree === chain.concluded?.tree) return true;
-  if (chain.owner?.session === session || chain.hasLiveOwner) return false;
-  const known = new Set(marksOf(chain.plan));
-  return chain.concluded !== undefined || !marksOf(plan).some((mark) => known.has(mark));
 }
 
 interface Target {
@@ -104,15 +90,6 @@ export const plan: Operation<Plan> = operation({
     await chain.setInTurn(true);
     chainHooks.turns.engage(chain);
     services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
-    const older = amended ? [] : chain.found?.bystanders ?? [];
-    const testFirst = isStrict(chain, chains.rules(chain)) && !chain.red;
-    const step = testFirst ? WRITE_A_TEST : "Implement it, tests included, then call `next`.";
-    const text = `The user approved the plan: chain ${chain.id} is ${amended ? "amended" : "open"}. ${step}` +
-      (older.length > 0
-        ? `\nThese untracked files predate the session and are left out: ${
-          someOf(older)
-        }. \`git add\` any that belong to the change.`
-        : "");
-    return { data: { chain: chain.id }, text };
+    return { data: { chain: chain.id }, text: afterApproval(chain, chains.rules(chain), amended !== undefined) };
   },
 });
