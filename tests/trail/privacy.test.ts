@@ -9,7 +9,9 @@ import { DAY, ids, stored, text, trail, transcript } from "./support.ts";
 Deno.test("secrets are masked before anything is stored, and transcripts are only read", async () => {
   await using box = await sandbox();
   const secret = fillTemplate("ghp_<a36>"), said = `deploy with ${secret}`;
-  const log = transcript(box).prompt(said).reply(said).title(said).prompt(said, { isCompactSummary: true })
+  const log = transcript(box, { branch: `fix-${secret}` }).prompt(said).reply(said).title(said).prompt(said, {
+    isCompactSummary: true,
+  })
     .tool("ExitPlanMode", { plan: said }).tool("TodoWrite", { todos: [{ content: said, status: "pending" }] });
   transcript(box, { write: (row) => box.write({ ".claude/.credentials.json": row }, box.home) }).prompt(
     "behind a link",

@@ -45,6 +45,7 @@ Deno.test("a transcript read in pieces, cut at any byte, is indexed as if read w
     (log, text) => log.reply(text, { messageId: String(text.length % 2) }),
     (log, text) => log.reply(text, { requestSessionId: "parent" }),
     (log, text) => log.tool("Write", { file_path: "a.js" }, text, text.length % 2 === 0),
+    (log, text) => log.tool("Bash", { command: "mv a.js b.js" }, text, text.length % 2 === 0),
     (log, text) => log.title(text),
     (log) => log.limit(),
     (log) => log.row({ type: "cost-state" }),

@@ -4,7 +4,8 @@ import type { Reader, Reading, Sink, TranscriptFile } from "../../trail/client.t
 import type { Card, Tokens } from "../../trail/facts.ts";
 import { numberOf, readRecord, textOf } from "../../trail/files.ts";
 import { clip, titleOf } from "../../trail/text.ts";
-import { blocksOf, editedPath, parseRow, type Row, textsOf, typedText } from "./rows.ts";
+import { type Block, blocksOf, editedPath, parseRow, type Row, textsOf, typedText } from "./rows.ts";
+import { shellEdits, tookEffect } from "./shell-edits.ts";
 import { tasksAfter } from "./tasks.ts";
 
 const RECENT_PROMPTS = 12;
@@ -21,7 +22,7 @@ interface ReaderState extends Reading {
   /** A reply of several blocks takes several rows, and each repeats the usage. */
   lastMessage?: { id?: string; usage: Tokens };
   /** Edits whose result has not come yet. */
-  openCalls: { call?: string; path: string }[];
+  openCalls: { call?: string; paths: string[] }[];
   exited?: boolean;
 }
 
@@ -87,7 +88,7 @@ export class TranscriptReader implements Reader {
     card.process = textOf(row.session_id) ?? card.process;
     const cwd = textOf(row.cwd), branch = textOf(row.gitBranch);
     if (cwd?.startsWith("/")) card.cwd ??= cwd, this.reading.lastCwd = cwd;
-    if (branch && branch !== "HEAD") card.branch = branch;
+    if (branch && branch !== "HEAD" && branch !== card.branch) card.branch = redact(branch);
     if (row.type === "user") this.userRow(row, at ?? 0);
     else this.assistantRow(row, at ?? 0);
   }
@@ -111,10 +112,10 @@ export class TranscriptReader implements Reader {
   private userRow(row: Row, at: number): void {
     const state = this.reading, blocks = blocksOf(row.message?.content);
     const results = blocks.filter(({ type }) => type === "tool_result");
-    for (const { tool_use_id: call, is_error: failed } of results) {
-      const open = state.openCalls.findIndex((edit) => edit.call === call);
+    for (const result of results) {
+      const open = state.openCalls.findIndex(({ call }) => call === result.tool_use_id);
       const [edit] = open < 0 ? [] : state.openCalls.splice(open, 1);
-      if (edit && failed) this.sink.retract(edit.path);
+      if (edit && !tookEffect(result)) edit.paths.forEach((path) => this.sink.retract(path));
     }
     if (row.isCompactSummary) state.story.summary = clip(redact(textsOf(blocks).join("\n")), 3000);
     else if (results.length === 0 && !row.isMeta) {
@@ -156,15 +157,18 @@ export class TranscriptReader implements Reader {
     if (text && !this.file.agent) story.lastReply = clip(text, 600);
     for (const block of blocks) {
       if (block.type !== "tool_use" || !block.input) continue;
-      const edited = editedPath(block.name, block.input), plan = textOf(block.input.plan);
-      if (edited) {
-        const path = resolve(this.reading.lastCwd ?? "/", redact(edited));
-        this.sink.edit(path, at);
-        this.reading.openCalls = [...this.reading.openCalls.slice(-99), { call: textOf(block.id), path }];
-      }
+      this.noteEdits(block, at);
+      const plan = textOf(block.input.plan);
       if (block.name === "ExitPlanMode" && plan) story.plan = clip(redact(plan), 3000);
       story.tasks = tasksAfter(story.tasks, block);
     }
+  }
+
+  private noteEdits(block: Block, at: number): void {
+    const { lastCwd, openCalls } = this.reading, edited = editedPath(block.name, block.input);
+    const paths = (edited ? [resolve(lastCwd ?? "/", edited)] : shellEdits(block, lastCwd)).map(redact);
+    for (const path of paths) this.sink.edit(path, at);
+    if (paths.length > 0) this.reading.openCalls = [...openCalls.slice(-99), { call: textOf(block.id), paths }];
   }
 
   private countTokens({ message }: Row): void {

@@ -8,6 +8,7 @@ export interface Block {
   input?: Record<string, unknown>;
   tool_use_id?: string;
   is_error?: boolean;
+  content?: unknown;
 }
 
 /** One line of a transcript. The format is not a contract, so values that are stored are checked first. */

@@ -113,7 +113,7 @@ export class Recorder {
     const { process } = sighting, worktree = sighting.worktree && findWorktree(sighting.worktree);
     if (process) process.started ??= await processStart(process.pid) ?? "gone";
     const branch = worktree && worktree.root === sighting.worktree && await currentBranch(worktree).catch(() => "");
-    if (branch && branch !== "HEAD") sighting.branch = branch;
+    if (branch && branch !== "HEAD") sighting.branch = redact(branch);
     const chain = this.services.chains.ofSession(sighting.id).at(-1);
     if (chain) sighting.chain = { id: chain.id, title: chain.plan.title };
   }

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { openSqlite } from "../../store/sqlite.ts";
 
 /** An index of another version is built again from the transcripts. */
-const VERSION = 2;
+const VERSION = 3;
 
 const SCHEMA = `
   CREATE TABLE transcripts (
