@@ -191,3 +191,30 @@ Deno.test("outside any repository, the next session in the folder still gets the
   assert.match((await box.hook("SessionStart", { session_id: "heir", cwd: box.home })).context, /Sort the photos/);
   assert.equal((await box.hook("SessionStart", { session_id: "later", cwd: box.home })).stdout, "");
 });
+
+Deno.test("of two takeovers at once one wins and the other makes nothing, and a later one is warned", async () => {
+  await using old = await openChain();
+  const { box } = old;
+  await using first = await session(box, { session_id: "taker-a" });
+  await using second = await session(box, { session_id: "taker-b" });
+  const takers = [first, second],
+    input = (number) => ({
+      action: "takeover",
+      session: "session-1",
+      worktree: `../moved-${number}`,
+    });
+  const { id } = await old.status();
+  // The first to make its worktree waits there until the other has been refused.
+  box.git("config", "filter.wait.smudge", `while [ ! -e ${box.home}/go ]; do sleep 0.05; done; cat`);
+  box.write({ ".git/info/attributes": "* filter=wait\n" });
+  const calls = takers.map((taker, number) => taker.call("trail", input(number)));
+  await Promise.race(calls);
+  box.write({ go: "" }, box.home);
+  const results = await Promise.all(calls), winner = results.findIndex(({ isError }) => !isError);
+
+  assert.match(results[1 - winner].text, /a moment ago/);
+  assert.ok(!existsSync(join(box.home, `moved-${1 - winner}`)));
+  assert.equal((await trail(box, "show", `taker-${"ab"[winner]}`)).chain.id, id);
+  const { reason } = await takers[1 - winner].call("trail", input(2), { approve: false });
+  assert.match(reason, /taker-[ab] already took this work over/);
+});

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../../core/text.ts";
 import type { CallerSetup, TranscriptFile } from "../../trail/client.ts";
+import { entriesOf } from "../../trail/files.ts";
 
 const SESSION = /^[^/]+\/(?!agent-)([\w-]+)\.jsonl$/;
 const SUBAGENT = /^[^/]+\/([\w-]+)\/subagents\/(?:[^/]+\/){0,3}agent-([\w-]+)\.jsonl$/;
@@ -16,6 +18,12 @@ export function identify(name: string): Pick<TranscriptFile, "session" | "agent"
 export const mayHold = (name: string): boolean => HOLDER.test(name);
 
 export const defaultConfigDir = (home: string): string => join(home, ".claude");
+
+/** Where people keep further accounts: `~/.claude-work` and the like. A backup is no account. */
+export function accountsIn(home: string): string[] {
+  return entriesOf(home).filter(({ name }) => /^\.claude[-_\d]/.test(name) && !/backup|\b(bak|old)\b/i.test(name))
+    .map(({ name }) => join(home, name)).filter((folder) => existsSync(transcriptFolder(folder)));
+}
 
 export function resumeCommand(
   { id, configDir, folder }: { id: string; configDir: string; folder?: string },

@@ -5,11 +5,11 @@ import { git } from "../../git/run.ts";
 import { currentBranch, findWorktree, type Worktree } from "../../git/worktree.ts";
 import { redact } from "../../secrets/redact.ts";
 import { briefText } from "../../trail/handover/brief.ts";
-import { clip, shortId } from "../../trail/text.ts";
+import { ago, clip, shortId } from "../../trail/text.ts";
 import type { OperationContext, Outcome } from "../operation.ts";
 import { destinationOf } from "./destination.ts";
 import { chainHandoff, saveHandoff, worktreeAt } from "./handoff.ts";
-import { busyWarning, chooseSession, chooseSubject, ledgerSubject, subjectText } from "./subject.ts";
+import { busyWarning, chooseSession, chooseSubject, ledgerSubject, type Subject, subjectText } from "./subject.ts";
 import type { Asking } from "./trail.ts";
 
 /** The client passes this much of a hook's text to the model whole. */
@@ -23,6 +23,11 @@ export interface TakeoverRequest {
   reason?: string;
 }
 
+const changedHands = ({ sessionId, chains }: Subject): boolean =>
+  chains.some(({ owner }) => owner && owner.session !== sessionId);
+
+const tooLate = () => new Refusal("Another session took that work over a moment ago. `assay trail list` shows which.");
+
 /** A chain moves only where its base is known and no other chain is at work. */
 async function checkRoom(asking: Asking, chain: Chain, worktree: Worktree): Promise<void> {
   const branch = await currentBranch(worktree);
@@ -33,6 +38,16 @@ async function checkRoom(asking: Asking, chain: Chain, worktree: Worktree): Prom
       `Chain ${chain.id} belongs to another repository than ${worktree.root}. Run this inside its own.`,
     );
   });
+}
+
+/** Work that has gone on elsewhere is better taken from there. */
+async function takenWarning({ sessionId, chains }: Subject, taker: string | undefined, { services }: Asking) {
+  if (!sessionId || chains.some(({ owner }) => owner?.session === sessionId)) return undefined;
+  const last = (await services.trailing.trail.notes.of("takeovers", sessionId)).at(-1);
+  if (!last?.taker || last.taker === taker) return undefined;
+  return `Warning: session ${shortId(last.taker)} already took this work over ${
+    ago(last.at)
+  }, and may have gone on with it.`;
 }
 
 async function planTakeover(request: TakeoverRequest, asking: Asking) {
@@ -46,11 +61,12 @@ async function planTakeover(request: TakeoverRequest, asking: Asking) {
   }
   if (chain && destination.existing) await checkRoom(asking, chain, destination.existing);
   const pid = taker?.pid ?? asking.services.trailing.trail.recorder.sightings.get(takerId ?? "")?.process?.pid;
+  const warnings = [busyWarning(subject, asking), await takenWarning(subject, takerId, asking)];
   return {
     subject,
     destination,
     owner: takerId ? { session: takerId, pid } : undefined,
-    warning: busyWarning(subject, asking),
+    warning: warnings.filter(Boolean).join("\n") || undefined,
   };
 }
 
@@ -61,15 +77,29 @@ export async function takeoverQuestion(request: TakeoverRequest, asking: Asking)
     .join("\n");
 }
 
+/** Of two takeovers at once, the second is refused before it has made anything. */
 export async function takeOver(request: TakeoverRequest, context: OperationContext): Promise<Outcome> {
+  const { moving } = context.services.trailing.trail, plan = await planTakeover(request, context);
+  const { sessionId, chains } = plan.subject, ids = [sessionId ?? [], chains.map(({ id }) => id)].flat();
+  if (ids.some((id) => moving.has(id)) || changedHands(plan.subject)) throw tooLate();
+  ids.forEach((id) => moving.add(id));
+  try {
+    return await carryOut(plan, request, context);
+  } finally {
+    ids.forEach((id) => moving.delete(id));
+  }
+}
+
+async function carryOut(
+  { subject, destination, owner, warning }: Awaited<ReturnType<typeof planTakeover>>,
+  request: TakeoverRequest,
+  context: OperationContext,
+): Promise<Outcome> {
   const { services, channel } = context, { messenger } = services.trailing.trail;
-  const { subject, destination, owner, warning } = await planTakeover(request, context);
-  const { session, sessionId, chains } = subject, chain = chains.at(-1), owners = chains.map((it) => it.owner?.session);
+  const { session, sessionId, chains } = subject, chain = chains.at(-1);
   const handoff = session ? await saveHandoff(services, session, chain) : await chainHandoff(services, chain!);
   const { worktree, carried, notes } = await destination.prepare();
-  if (chains.some((it, position) => it.owner?.session !== owners[position])) {
-    throw new Refusal("Another session took that chain a moment ago. `assay trail list` shows which.");
-  }
+  if (changedHands(subject)) throw tooLate();
   await Promise.all(chains.map((it) => {
     const moves = it === chain && worktree?.root !== it.place.root;
     return services.chains.transfer(it, { owner, worktree: moves ? worktree : undefined });

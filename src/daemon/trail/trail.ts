@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { defaultConfigDir } from "../../claude/transcripts/layout.ts";
+import { accountsIn, defaultConfigDir } from "../../claude/transcripts/layout.ts";
 import type { Answers } from "../../trail/answers.ts";
 import { realFolder } from "../../trail/files.ts";
 import { cutoffOf } from "../../trail/index/limits.ts";
@@ -21,6 +21,8 @@ export class Trail {
   readonly keeper: Keeper;
   readonly messenger: Messenger;
   readonly forgotten = new Set<string>();
+  /** The sessions and chains whose takeover is under way. */
+  readonly moving = new Set<string>();
   private readonly configDirs = new Set<string>();
   private readonly queries = new Queries();
 
@@ -67,7 +69,9 @@ export class Trail {
     const configured = config["trail.configDirs"].map((path) =>
       path.startsWith("~") ? join(home, path.slice(1)) : path
     );
-    const named = [defaultConfigDir(home), ...configured, ...this.configDirs].map((path) => resolve(path));
+    const named = [defaultConfigDir(home), ...configured, ...this.configDirs, ...accountsIn(home)].map((path) =>
+      resolve(path)
+    );
     const configDirs = [...new Set(named)].filter(realFolder);
     const limits = { keepDays: config["trail.keepDays"], maxBytes: config["trail.maxMegabytes"] * 2 ** 20 };
     const chains = this.services.chains.allLive().map(({ id, plan, owner }) => ({
