@@ -90,7 +90,10 @@ export class Answers {
     const found = [...bySession.keys()].flatMap((id) => sessions.get(id) ?? []).filter(this.passes(filter));
     const views = await this.views(found.slice(0, filter.limit));
     return {
-      sessions: views.map((view) => ({ ...view, changedAt: isoTime(bySession.get(view.id)![0].at) })),
+      sessions: views.map((view) => ({
+        ...view,
+        changedAt: isoTime(bySession.get(view.id)![0].at || Date.parse(view.lastActivity)),
+      })),
       total: found.length,
     };
   }

@@ -9,12 +9,14 @@ const MIN_PREFIX = 4;
  */
 export function candidates(sessions: Session[], selector: string, folder: string, asking?: string): Session[] {
   const wanted = folded(selector), number = Number(/^(?:pr\s*|mr\s*)?[#!]?(\d+)$/.exec(wanted)?.[1]);
+  // A URL copied from the browser may name a tab or a comment.
+  const url = selector.replace(/(\/(?:pull|merge_requests)\/\d+)[/?#].*$/, "$1");
   const names = ({ label, title, name, branch }: Session) => [label, title, name, branch].map((it) => folded(it ?? ""));
   const tiers: ((session: Session) => unknown)[] = [
     ({ label }) => label && folded(label) === wanted,
     (session) =>
       wanted.length >= MIN_PREFIX && session.id.startsWith(wanted) || session.chain?.id === wanted ||
-      session.card?.pullRequests?.some((pull) => pull.number === number || pull.url === selector.replace(/\/$/, "")) ||
+      session.card?.pullRequests?.some((pull) => pull.number === number || pull.url === url) ||
       (session.worktree ?? session.cwd) === folder || names(session).includes(wanted),
     (session) =>
       session.id !== asking &&

@@ -102,7 +102,8 @@ export class Sessions {
   get(id: string): Session | undefined {
     const entry = this.catalog.main(id), card = entry?.card, sighting = this.sightings.get(id);
     const registrations = this.registry.get(id), registered = registrations?.[0], desktop = this.desktop.get(id);
-    if (!card?.lastAt && !card?.fork && !sighting && !registered || this.forgotten.has(id)) return undefined;
+    const spoke = card?.turnOpen !== undefined || card?.lastAt || card?.fork;
+    if (!spoke && !sighting && !registered || this.forgotten.has(id)) return undefined;
     const retiredAt = desktop?.archived ? Infinity : this.takenAt.get(id);
     const standing = sighting || registered || card?.limit
       ? standingOf({ card, sighting, registrations, retiredAt }, (it) => this.running.has(keyOf(it)), Date.now())

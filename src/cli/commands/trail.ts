@@ -1,25 +1,50 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { Refusal } from "../../core/errors.ts";
+import { printable } from "../../core/text.ts";
 import { STATES } from "../../trail/facts.ts";
-import { type OutputOptions, perform, reportingCommand } from "../output.ts";
+import { ask, type OutputOptions, perform, reportingCommand } from "../output.ts";
 
+const ASKING = ["takeover", "release", "forget"];
 const SESSION = "id prefix, label, branch, pull request, worktree or title";
 
-type Options = OutputOptions & { repo?: string | true; worktree?: string | true; reason?: string };
+type Options = OutputOptions & {
+  repo?: string | true;
+  worktree?: string | true;
+  reason?: string;
+  all?: true;
+  yes?: true;
+};
 
-function send(action: string, fields: { session?: string; text?: string }, options: Options): Promise<void> {
-  const { json: _, reason, repo, worktree, ...rest } = options;
+function positive(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number above 0.");
+  return Number(text);
+}
+
+/** A selector may fit another session than was meant, or a busy one, so the person sees which before it happens. */
+async function confirmAtTerminal(input: object): Promise<void> {
+  const { text: question } = await ask("trail-command", { ...input, preview: true });
+  if (!question) return;
+  console.error("%s", printable(question));
+  if (!confirm("Go on?")) throw new Refusal("Nothing was changed.");
+}
+
+async function send(action: string, fields: { session?: string; text?: string }, options: Options): Promise<void> {
+  const { json: _, reason, repo, worktree, all, yes, ...rest } = options;
   const places = { repo: repo === true ? "." : repo, worktree: worktree === true ? "new" : worktree };
-  return perform("trail-command", { action, text: reason, ...rest, ...places, ...fields }, options);
+  const input = { action, text: reason, ...all && { limit: Number.MAX_SAFE_INTEGER }, ...rest, ...places, ...fields };
+  if (ASKING.includes(action) && !yes && Deno.stdin.isTerminal()) await confirmAtTerminal(input);
+  await perform("trail-command", input, options);
 }
 
 function withFilters(command: Command): Command {
   return command
     .option("--repo [folder]", "only this repository, with all its worktrees")
-    .option("--days <days>", "only sessions active in the last days", Number)
+    .option("--days <days>", "only sessions active in the last days", positive)
     .addOption(new Option("--state <state>", "only sessions in this state").choices(STATES))
     .option("--live", "only sessions that are running")
     .option("--limited", "only sessions that hit a usage limit")
-    .option("--limit <count>", "show this many (default: 20)", Number);
+    .option("--limit <count>", "show this many (default: 20)", (text) => Math.ceil(positive(text)))
+    .option("--all", "show every one");
 }
 
 export function addTrailCommands(program: Command): void {
@@ -55,6 +80,9 @@ export function addTrailCommands(program: Command): void {
     .option("--account", "name the session's account instead; a config directory may stand for the session")
     .action((session, words: string[], options) => send("label", { session, text: words.join(" ") }, options));
   about("forget", "remove a session from the trail for good", "<session>");
+  for (const command of trail.commands) {
+    if (ASKING.includes(command.name())) command.option("-y, --yes", "do not ask first at a terminal");
+  }
 
   trail.command("serve-queries", { hidden: true })
     .action(async () => await (await import("../../daemon/trail/query-process.ts")).serveQueries());

@@ -22,6 +22,8 @@ const commandInput = toolInput.extend({
   limited: z.boolean().optional(),
   account: z.boolean().optional(),
   dryRun: z.boolean().optional(),
+  /** Only say what the person is to be asked. */
+  preview: z.boolean().optional(),
 });
 
 export type TrailInput = z.infer<typeof commandInput>;

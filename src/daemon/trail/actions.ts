@@ -8,20 +8,21 @@ import type { TrailInput } from "../operations/trail.ts";
 import { forget, forgetQuestion, label } from "./curate.ts";
 import { saveHandoff } from "./handoff.ts";
 import { release, releaseQuestion } from "./release.ts";
-import { chooseSession } from "./subject.ts";
+import { chooseSession, retentionNote } from "./subject.ts";
 import { takeOver, takeoverQuestion } from "./takeover.ts";
+import type { Asking } from "./trail.ts";
 
 /** A question is put together inside a hook call, which has to answer before the shim gives up. */
 const QUESTION_TIMEOUT_MS = 7000;
 
+function questionOf(input: TrailInput, asking: Asking): Promise<string | undefined> | undefined {
+  if (input.action === "takeover") return takeoverQuestion(input, asking);
+  if (input.action === "release") return releaseQuestion(input, asking);
+  if (input.action === "forget") return forgetQuestion(input.session, asking);
+}
+
 export async function questionFor(input: TrailInput, context: CallContext): Promise<string | undefined> {
-  const question = input.action === "takeover"
-    ? takeoverQuestion(input, context)
-    : input.action === "release"
-    ? releaseQuestion(input, context)
-    : input.action === "forget"
-    ? forgetQuestion(input.session, context)
-    : undefined;
+  const question = questionOf(input, context);
   if (!question) return undefined;
   const late = Promise.withResolvers<never>();
   const refuse = () =>
@@ -33,15 +34,18 @@ export async function questionFor(input: TrailInput, context: CallContext): Prom
 export async function act(input: TrailInput, context: OperationContext): Promise<Outcome> {
   const { trail } = context.services.trailing, { action, session: selector, text = "" } = input;
   const { repo, days, state, live, limited, limit } = input, filter = { repo, days, state, live, limited, limit };
+  if (input.preview) return { data: {}, text: await questionOf(input, context) ?? "" };
+  const none = (what: string) => `${what}. ${retentionNote(context)}`;
   switch (action) {
     case "list": {
       await trail.keeper.sweep();
       const data = await trail.ask(context, "list", filter);
-      return { data, text: sessionRows(data.sessions, data.total) || "No sessions." };
+      return { data, text: sessionRows(data.sessions, data.total) || none("No sessions") };
     }
     case "search": {
       const data = await trail.ask(context, "search", text, filter);
-      const rows = sessionRows(data.sessions, 0, ({ role, snippet }) => `${role}: ${snippet}`) || "No session matches.";
+      const rows = sessionRows(data.sessions, 0, ({ role, snippet }) => `${role}: ${snippet}`) ||
+        none("No session matches");
       const note = data.trimmed ? "\n\nThe oldest text was dropped to keep the index within trail.maxMegabytes." : "";
       return { data, text: rows + note };
     }
@@ -53,7 +57,7 @@ export async function act(input: TrailInput, context: OperationContext): Promise
         data.total,
         ({ changedAt }) => `changed it ${ago(Date.parse(changedAt))}`,
       );
-      return { data, text: rows || "No session changed that with a file tool." };
+      return { data, text: rows || none("No session is known to have changed that") };
     }
     case "show": {
       const data = await chooseSession(context, selector);

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { realPath } from "../../core/files.ts";
 import type { Chain } from "../../chain/chain.ts";
 import { Refusal, UsageError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { count, oneLine } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { Details } from "../../trail/answers.ts";
 import { nameOf, stateText } from "../../trail/render.ts";
@@ -20,14 +20,24 @@ export interface Subject {
   branch?: string;
 }
 
-const noMatch = (selector: string) =>
-  new Refusal(`No session fits "${oneLine(selector, 80)}". \`assay trail list\` and \`assay trail search\` find them.`);
+/** Without it, a session past the retention period would seem never to have been. */
+export function retentionNote({ services }: Asking): string {
+  return `The trail covers the last ${
+    count(services.configs.for(undefined).config["trail.keepDays"], "day")
+  } (trail.keepDays).`;
+}
+
+const noMatch = (asking: Asking, selector: string) =>
+  new Refusal(
+    `No session fits "${oneLine(selector, 80)}". \`assay trail list\` and \`assay trail search\` find them. ` +
+      retentionNote(asking),
+  );
 
 /** The session that a selector means. Without one it is the asking session, or else this worktree's. */
 export async function chooseSession(asking: Asking, selector: string | undefined, byText = true): Promise<Details> {
   const wanted = selector ?? asking.caller?.sessionId ?? findWorktree(asking.cwd)?.root ?? asking.cwd;
   const session = await asking.services.trailing.trail.ask(asking, "find", wanted, byText && selector !== undefined);
-  if (!session) throw noMatch(wanted);
+  if (!session) throw noMatch(asking, wanted);
   return session;
 }
 
@@ -63,7 +73,7 @@ export async function chooseSubject(asking: Asking, selector: string | undefined
   const session = byId ? undefined : await trailing.trail.ask(asking, "find", selector, false);
   if (!session) {
     const chain = byId ?? chainsNamed(asking, selector)[0];
-    if (!chain) throw noMatch(selector);
+    if (!chain) throw noMatch(asking, selector);
     return await chainSubject(asking, chain);
   }
   const owned = chains.ofSession(session.id), place = owned.at(-1)?.place;

@@ -65,11 +65,13 @@ export class Catalog {
     }
   }
 
-  /** A session's own transcript. Of copies in several accounts, it is the one that went furthest. */
+  /** A session's own transcript. Of copies in several accounts, it is the one that went furthest, or else the original. */
   main(session: string): Indexed | undefined {
     let best: Indexed | undefined;
     for (const entry of this.bySession.get(session) ?? []) {
-      if (!entry.agent && entry.card && (entry.card.lastAt ?? 0) >= (best?.card.lastAt ?? 0)) best = entry as Indexed;
+      if (entry.agent || !entry.card) continue;
+      const lead = best ? (entry.card.lastAt ?? 0) - (best.card.lastAt ?? 0) || best.born - entry.born : 1;
+      if (lead > 0) best = entry as Indexed;
     }
     return best;
   }
