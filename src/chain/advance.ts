@@ -34,8 +34,9 @@ export function advance(chain: Chain, advancing: Advancing): Promise<Advanced> {
 }
 
 async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advanced> {
-  const { chains, config, note, signal } = advancing, retryBefore = Date.now();
-  const setting = { ...advancing, timeoutMs: config["run.timeoutSeconds"] * 1000 };
+  const { chains, config, note } = advancing, retryBefore = Date.now();
+  const signal = AbortSignal.any([advancing.signal, chain.abandonment.signal]);
+  const setting = { ...advancing, signal, timeoutMs: config["run.timeoutSeconds"] * 1000 };
   const remarks = await fileDisputes(chain, advancing.disputes ?? []);
   let snapshot = await chain.snapshot();
   if (note?.trim()) {
@@ -44,7 +45,9 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
     else remarks.push("The note was ignored: this was not the self-review step.");
   }
   for (let stale = false;;) {
-    if (signal.aborted) throw new Refusal("The call was cancelled.");
+    if (signal.aborted) {
+      throw new Refusal(chain.ended ? "The user has abandoned the chain." : "The call was cancelled.");
+    }
     const standing = await chains.assess(chain, { snapshot, retryBefore, conclude: !stale }),
       step = standing.next?.step;
     const task = step?.by === "daemon" ? step.task : undefined;

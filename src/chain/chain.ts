@@ -23,6 +23,8 @@ export class Chain extends ChainRecord {
 
   /** Goes up whenever a shell command of the owning session starts or ends. */
   shellCalls = 0;
+  /** Ends the runs of a chain that is abandoned. */
+  readonly abandonment: AbortController = new AbortController();
   private readonly trees = new TreeWriter();
 
   constructor(readonly id: string, private readonly store: Store) {

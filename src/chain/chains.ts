@@ -153,6 +153,7 @@ export class Chains {
 
   async end(chain: Chain, how: FactOf<"ended">["how"]): Promise<void> {
     await chain.append({ type: "ended", how });
+    if (how === "abandoned") chain.abandonment.abort();
     for (const listener of this.endListeners) listener(chain);
   }
 

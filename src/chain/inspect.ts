@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { digest } from "../core/digest.ts";
 import { readBlobs } from "../git/blobs.ts";
 import { type ChangedFile, changedFiles } from "../git/diff.ts";
@@ -19,12 +19,19 @@ const LISTED = 50;
 const EMPTY_BLOB = /^(e69de29bb2d1|473a0f4c3be8)/;
 
 const NOT_CODE = /\.(md|mdx|rst|adoc)$|(^|\/)\.gitignore$/i;
+const SOURCE_FOLDER = /(^|\/)(src|lib|app|bin)\//;
+const SCRIPT_ALONE = /^(?:(?:(?:ba|z)?sh|node|python3?|ruby|perl|deno run(?: -\S+)*) )?(\S+)$/;
 const CHECK_SCRIPT = /(^|\/)(checks?|acceptance)\/|(^|\/)(check|verify|assert|smoke)[^/]*$|[-_.]checks?\.\w+$/i;
 
 /** A test, or a script outside the source folders that a pinned command names and that is itself named as a check. */
 export function isTest({ plan }: ChainRecord, path: string): boolean {
-  return isTestPath(path) || CHECK_SCRIPT.test(path) && !/(^|\/)(src|lib|app|bin)\//.test(path) &&
+  return isTestPath(path) || CHECK_SCRIPT.test(path) && !SOURCE_FOLDER.test(path) &&
       commandsOf(plan).some((command) => command.includes(basename(path)));
+}
+
+function isWholeCheck({ plan, folder }: ChainRecord, path: string): boolean {
+  return !SOURCE_FOLDER.test(path) &&
+    plan.criteria.some(({ check }) => join(folder, check?.match(SCRIPT_ALONE)?.[1] ?? ".") === path);
 }
 
 export const isProduction = (record: ChainRecord, path: string): boolean =>
@@ -44,6 +51,12 @@ export async function divideChange(
       .map(({ path, status, mode, id }) => [path, status === "deleted" ? null : { mode, id }]),
   );
   const production = new Set(files.map(({ path }) => path).filter((path) => isProduction(record, path)));
+  // A new script that is the whole of a check would fail on the base by its absence, whatever it does.
+  for (const { path, status, mode, id } of files) {
+    if (status !== "added" || production.size < 2 || !isWholeCheck(record, path)) continue;
+    tests.set(path, { mode, id });
+    production.delete(path);
+  }
   const mixed = files.filter(({ path, status }) =>
     production.has(path) && mayHoldInlineTests(path) && status !== "deleted"
   );

@@ -224,3 +224,11 @@ Deno.test("an old untracked folder that the session moves joins the change, and 
   assert.deepEqual((await me.status()).bystanders, []);
   assert.ok(!existsSync(join(box.home, "hook-ran")));
 });
+
+Deno.test("abandoning a chain ends its run", async () => {
+  await using chain = await withSuite("touch ~/started; sleep 600");
+  const running = chain.next();
+  while (!existsSync(join(chain.box.home, "started"))) await pause(20);
+  await chain.box.assay(["decide", "abandon"]);
+  assert.match(await running, /abandoned/);
+});

@@ -171,3 +171,11 @@ Deno.test("an old failure does not excuse a step that comes after the tests", as
   });
   assert.match(await chain.next(), /a step after the tests could fail unseen/);
 });
+
+Deno.test("a new script that is the whole check must do more than be absent from the base", async () => {
+  const plan = { ...QUICK.plan, criteria: [{ text: "Four", check: "sh ./probe.sh" }] };
+  await using chain = await openChain({ ...QUICK, plan, work: { ...QUICK.work, "probe.sh": "true\n" } });
+  assert.match(await chain.next(), /passes on the base/);
+  chain.box.write({ "probe.sh": "grep -q four app.txt\n" });
+  assert.match(await chain.finish(), /is proven/);
+});
