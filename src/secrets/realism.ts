@@ -12,13 +12,13 @@ const STAND_IN = new RegExp(
 
 /**
  * Parts of the samples in well-known manuals: jwt.io, Stripe, Azure's emulators, GitHub, Telegram, OAuth, UUIDs,
- * one-time passwords, reCAPTCHA, Hardhat, xkcd, and the test vectors of hashes and AES.
+ * one-time passwords, reCAPTCHA, Hardhat, xkcd, WebSocket, ULID, and the test vectors of hashes and AES.
  */
 const PUBLISHED = new RegExp(
   "SflKxwRJSMeK|4eC39HqLyjWD|Eby8vdM02xNO|C2y6yDjf5/R|16C7e42F292c|AAHdqTcvCH1v|" +
     "2YotnFZFEjr1|tGzv3JOkF0XG|czZCaGRSa3F0|550e8400-e29b|123e4567-e89b|" +
     "JBSWY3DP|GEZDGNBVGY3T|6LeIxAcTAAAA|ac0974bec39a|Tr0ub4dor|dBjftJeZ4CVP|dozjgNryP4J3|f47ac10b-58cc|" +
-    "d41d8cd98f00|e3b0c44298fc|5f4dcc3b5aa7|2b7e151628ae",
+    "d41d8cd98f00|e3b0c44298fc|5f4dcc3b5aa7|2b7e151628ae|258EAFA5-E914|7Fjfp0ZBr1Kt|01ARZ3NDEKTS|9b1deb4d-3b7d",
 );
 
 /** Each letter, then the letters that commonly follow it in English and in identifiers. */
@@ -48,14 +48,20 @@ function isWordy(value: string): boolean {
   return pairs >= 5 && common >= pairs * 0.66;
 }
 
-/** Whether most of it follows from what came before: `0000`, `abc123def456`, `a1b2c3`, `xyzxyzxyz`. */
+/** Its rows and its columns. */
+const KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm !@#$%^&* 1qaz2wsx3edc4rfv5tgb 1q2w3e4r5t6y7u8i zaq1 xsw2";
+
+/** Whether most of it follows from what came before: `0000`, `abc123def456`, `a1b2c3`, `xyzxyzxyz`, `qwerty`. */
 function isPatterned(value: string): boolean {
   const lower = value.toLowerCase().replace(/[-_.:]|\W+$/g, "");
   const step = (at: number, back: number) => lower.charCodeAt(at) - lower.charCodeAt(at - back);
+  const isWalk = (from: number) =>
+    from >= 0 && from + 3 <= lower.length && KEYBOARD.includes(lower.slice(from, from + 3));
   let surprises = 0;
   for (let at = 0; at < lower.length; at++) {
     const counts = Math.abs(step(at, 1)) <= 1 || step(at, 2) === 1 || step(at, 2) === 0 && step(at, 4) === 0;
-    if (!counts && !(at >= 3 && lower.indexOf(lower.slice(at - 2, at + 1)) < at - 2)) surprises++;
+    const walks = isWalk(at - 2) || isWalk(at - 1);
+    if (!counts && !walks && !(at >= 3 && lower.indexOf(lower.slice(at - 2, at + 1)) < at - 2)) surprises++;
   }
   return surprises < Math.min(lower.length * 0.4, 18);
 }
@@ -87,8 +93,11 @@ export function variety(value: string): number {
   return [/[a-z]/, /[A-Z]/, /\d/, /[^\w./:-]/].filter((kind) => kind.test(value)).length;
 }
 
+const VARIABLE = /^\$(?:env:)?(?:[A-Za-z_]+\d?|[A-Z_\d]+)(?:$|@[a-z.-]+\.[a-z])/;
+
 /** Whether a template, format string or pattern fills it in: `${PASSWORD}`, `<password>`, `%s`, `[^@]+`. */
 export function isTemplate(value: string): boolean {
-  return /^\$[A-Za-z_]+$|^\$[A-Z_\d]+$|\$[{(]|\}\}$|\{[\w.[\]{ ]*\}|<[\w .-]+>|^%\w+%$|%[sv(]|^[[(].*[\])+*]$|\\[dws]/
-    .test(value);
+  return VARIABLE.test(value) ||
+    /\$[{(]|\}\}$|^#?\{.*\}$|\{[\w.[\]{ ]*\}|<[\w .-]+>|^%\w+%$|%[sv(]|^[[(].*[\])+*]$|\\[dws]/
+      .test(value);
 }

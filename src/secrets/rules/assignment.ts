@@ -29,7 +29,7 @@ const OPENS_SOMETHING = new RegExp(
   "i",
 );
 const HARMLESS = new RegExp(
-  "(?:pub|public|publishable|site|anon|cache|idempotency|partition|sort|gpg|page|next|continuation|sync|cursor|csrf|" +
+  "(?:pub|public(?:_?key)?|publishable|site|anon|cache|idempotency|partition|sort|object|gpg|page|next|continuation|sync|cursor|csrf|" +
     "xsrf|request|resume|cancel|lock|change|hashed|encrypted)[_. -]?$|^(?:by|com)$|" +
     "(?:^|[_.-])(?:fake|mock|dummy|example|sample|invalid|expected)",
   "i",
@@ -46,8 +46,12 @@ const NOT_A_CREDENTIAL = new RegExp([
   String.raw`^[A-Z\d]+(?:_[A-Z\d]+)+$`,
   // Short words and numbers with separators: `oauth2-pkce-s256`, `AWS4-HMAC-SHA256`
   String.raw`^(?=[A-Za-z].*[-_.:/])(?:(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,8})?\d{0,6}(?:[-_.:/]|$))+$`,
+  // Names of algorithms: `AES/GCM/PKCS5Padding`, `PBKDF2WithHmacSHA256`
+  String.raw`PKCS\d|Padding|PBKDF2|H(?:mac|MAC)|(?:SHA|sha|AES|aes)-?(?:128|256|384|512)|[Pp]oly1305|25519|secp\d{3}`,
   // Values that say what they are for
-  String.raw`^(?:test|demo)[-_]`,
+  String.raw`^(?:[a-z]{2,8}-)?(?:test|demo|e2e)[-_]`,
+  // Names of resources, media types and GPG key ids: `shop-tls-7d9f8b6c5d`
+  String.raw`^[a-z]{3,12}(?:[-_./][a-z\d]{1,12}){2,}$|^(?:application|text)/|^(?:[\dA-F]{16}|[\dA-F]{40})$`,
   // Options, versions, dates and text outside ASCII
   String.raw`^--[a-z]|^[~^v]?\d+\.\d+\.\d|^\d{4}-\d\d-\d\d|[^!-~]|%[C-E][\dA-F]%[89AB]`,
 ].join("|"));
