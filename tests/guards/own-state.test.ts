@@ -113,6 +113,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
     "assay status && assay stop",
     `python3 -c "import subprocess; subprocess.run(['assay', 'off'])"`,
     "pkill -f 'assay daemon'",
+    "npm uninstall -g assay",
   ]);
   const harmless =
     "status|status --json|receipt|verify|scan --staged|scan src|explain 'assay off'|log -n 5|ledger|config|" +

@@ -56,5 +56,9 @@ export function personsCommand(invocation: Invocation, args: readonly Word[] | u
     const aimed = invocation.args.some(({ text }) => /^(.*\/)?assay$|assay\W{1,3}(daemon|mcp)/.test(text));
     return aimed ? "assay stop" : undefined;
   }
+  if (/^(npm|pnpm|yarn|bun|deno)$/.test(program)) {
+    const words = textsOf(invocation.args), has = (word: RegExp) => words.some((text) => word.test(text));
+    if (has(/^assay$/) && has(/^(uninstall|remove|rm|un)$/) && has(/^(-g|(--)?global)$/)) return "assay uninstall";
+  }
   return args && !isHarmless(args) ? ["assay", ...textsOf(args)].join(" ") : undefined;
 }
