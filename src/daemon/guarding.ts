@@ -6,7 +6,7 @@ import { Configs } from "../config/configs.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
 import { rememberOrigins } from "../guards/browser/guard.ts";
 import { mayBrowse } from "../guards/browser/origins.ts";
-import type { GuardContext, Verdict } from "../guards/guard.ts";
+import type { GuardContext, ToolCall, Verdict } from "../guards/guard.ts";
 import { CreationStore } from "../guards/history/creation-store.ts";
 import type { Creations } from "../guards/history/creations.ts";
 import { logDecisions } from "../guards/history/decisions.ts";
@@ -15,11 +15,16 @@ import { SettingsWatch } from "../guards/skipped-checks/settings-watch.ts";
 import { Switches } from "../guards/switches.ts";
 import { Grants } from "../store/grants.ts";
 import { callOf, guardContext, replyTo } from "./guard-context.ts";
+import { isLarge, judgeApart } from "./guard-process.ts";
 import { log } from "./log.ts";
 import type { CallContext } from "./operation.ts";
 import type { Services } from "./services.ts";
 
 const SHOWS_NOTICES = new Set(["PreToolUse", "UserPromptSubmit", "Stop"]);
+
+function clientIn({ HOME: home = "", CLAUDE_CONFIG_DIR: configDir, TMPDIR: tmpdir }: Record<string, string>): Client {
+  return { home, tmpdir, configDir: configDir || `${home}/.claude`, attended: true };
+}
 
 /** Connects hook events to the guards. */
 export class Guarding {
@@ -76,8 +81,7 @@ export class Guarding {
 
   /** All that `screen` found. `env` is that of a person who asks. */
   async examine(command: string, { cwd, caller }: CallContext, env?: Record<string, string>): Promise<Judgement> {
-    const { HOME: home = "", CLAUDE_CONFIG_DIR: configDir, TMPDIR: tmpdir } = env ?? Deno.env.toObject();
-    const own = { home, tmpdir, configDir: configDir || `${home}/.claude` }, last = this.lastClient;
+    const own = clientIn(env ?? Deno.env.toObject()), last = this.lastClient;
     // The last client may have been another session's, in another project.
     const client = { ...env ? own : last ?? own, pluginRoot: last?.pluginRoot, attended: true, projectDir: undefined };
     const payload = { hook_event_name: "PreToolUse", session_id: caller?.sessionId ?? "", cwd };
@@ -102,10 +106,18 @@ export class Guarding {
     return replyTo(payload, objections);
   }
 
+  private judgeAnySize(call: ToolCall, context: GuardContext) {
+    if (!isLarge(call)) return judge(call, context);
+    return judgeApart(call, context).catch((error) => {
+      log(this.services.home, error);
+      return judge(call, context);
+    });
+  }
+
   private async before(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
     const { payload } = event, creations = await this.creations.of(payload.session_id);
     const context = this.contextOf(event, worktree, creations);
-    const { effects, objections, faults } = await judge(callOf(payload), context);
+    const { effects, objections, faults } = await this.judgeAnySize(callOf(payload), context);
     for (const fault of faults) log(this.services.home, fault);
     if (objections[0]?.verdict !== "deny") creations.begin(payload.tool_use_id ?? "", effects, Date.now());
     return this.answer(event, objections, context);
@@ -119,7 +131,7 @@ export class Guarding {
     const addition = creations.end(id, Date.now(), duration_ms) ??
       (made && creations.confirm(realPath(String(call.input.file_path))));
     if (addition) this.services.later(() => this.creations.save(session, addition));
-    if (mayBrowse(call)) await rememberOrigins(call, this.contextOf(event, worktree));
+    if (mayBrowse(call)) await rememberOrigins(call, this.contextOf(event, worktree), this.services.grants);
   }
 
   private onConfigChange(event: HookEvent, worktree: Worktree | undefined): Reply | undefined {
@@ -128,13 +140,23 @@ export class Guarding {
   }
 }
 
+function contextWithoutDaemon(home: string, event: HookEvent): GuardContext {
+  const worktree = findWorktree(event.payload.cwd), grants = new Grants();
+  const { config } = new Configs(home, grants).for(worktree?.root ?? event.client.projectDir);
+  return guardContext(event, { home, worktree, config, grants });
+}
+
+export function examineWithoutDaemon(home: string, command: string): Promise<Judgement> {
+  const payload = { hook_event_name: "PreToolUse", session_id: "", cwd: Deno.cwd() };
+  const context = contextWithoutDaemon(home, { payload, client: clientIn(Deno.env.toObject()) });
+  return judge({ tool: "Bash", input: { command } }, { ...context, dryRun: true });
+}
+
 /** The same guards for when there is no daemon, and perhaps no usable state folder. */
 export async function guardWithoutDaemon(home: string, event: HookEvent): Promise<Reply | undefined> {
-  const { payload, client } = event, { hook_event_name: name, file_path: file } = payload;
+  const { payload } = event, { hook_event_name: name, file_path: file } = payload;
   if (name !== "PreToolUse" && name !== "ConfigChange") return undefined;
-  const worktree = findWorktree(payload.cwd), grants = new Grants();
-  const { config } = new Configs(home, grants).for(worktree?.root ?? client.projectDir);
-  const context = guardContext(event, { home, worktree, config, grants });
+  const context = contextWithoutDaemon(home, event);
   if (name === "ConfigChange") return replyTo(payload, new SettingsWatch().objectionsTo(file, context));
   return replyTo(payload, (await judge(callOf(payload), context)).objections);
 }

@@ -29,7 +29,7 @@ export interface GuardContext extends Surroundings {
   readonly claudeConfigDir: string;
   readonly pluginRoot?: string;
   readonly config: Config;
-  readonly grants: Grants;
+  readonly grants: Pick<Grants, "has">;
   readonly sessionId: string;
   /** Set when a subagent makes the call. `tools` is all that one of Assay's own agents may call. */
   readonly agent?: { readonly id: string; readonly type: string; readonly tools?: ReadonlySet<string> };

@@ -31,6 +31,12 @@ export const GUARDS: readonly Guard[] = [
   lostWorkGuard,
 ];
 
+/** Takes "lost-work" as well as the config's "lostWork" and "guards.lostWork". */
+export function guardNamed(given: string): Guard | undefined {
+  const plain = (name: string) => name.toLowerCase().replace(/^guards\.|[^a-z]/g, "");
+  return GUARDS.find(({ name }) => plain(name) === plain(given));
+}
+
 export interface Objection extends Verdict {
   readonly guard: string;
 }

@@ -6,7 +6,7 @@ import { Refusal, UsageError } from "../core/errors.ts";
 import { redact } from "../secrets/redact.ts";
 import type { Channel, Ledger } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
-import { GUARDS } from "./pipeline.ts";
+import { guardNamed, GUARDS } from "./pipeline.ts";
 import { readSmallFile } from "./small-file.ts";
 
 export interface Switch {
@@ -16,10 +16,8 @@ export interface Switch {
 
 const SWITCHES: readonly Switch[] = GUARDS.flatMap(({ name, switch: key }) => key ? [{ name, key }] : []);
 
-/** Takes "lost-work" as well as the config's "lostWork" and "guards.lostWork". */
 function switchNamed(given: string): Switch {
-  const plain = (name: string) => name.toLowerCase().replace(/^guards\.|[^a-z]/g, "");
-  const guard = GUARDS.find(({ name }) => plain(name) === plain(given));
+  const guard = guardNamed(given);
   if (guard?.switch) return { name: guard.name, key: guard.switch };
   if (guard) throw new Refusal(`The ${guard.name} guard cannot be switched. \`assay uninstall\` removes all of Assay.`);
   throw new UsageError(`No guard is named "${given}". Choose from ${SWITCHES.map(({ name }) => name).join(", ")}.`);

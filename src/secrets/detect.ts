@@ -10,11 +10,12 @@ export interface Secret {
 }
 
 /** The most text that is searched in one step. Even the worst takes only a few milliseconds. */
-const STRETCH = 16 * 1024;
+const STRETCH = 2 * 1024;
+const SHORT_TEXT = 32 * 1024;
 
 /** True only if `text` is short and holds no credential. This is the check that an ordinary call pays for. */
 export function isPlainlyClean(text: string): boolean {
-  return text.length <= 2 * STRETCH && new Search(text).advance().findings().length === 0;
+  return text.length <= SHORT_TEXT && new Search(text).advance().findings().length === 0;
 }
 
 /** Every credential in `text`, in order. */
@@ -26,7 +27,9 @@ export async function detectSecrets(text: string): Promise<Secret[]> {
   for (const finding of search.findings()) {
     const value = text.slice(finding.start, finding.end);
     const isLead = finding.rule === PRESET_LEAD.id;
-    const rule = isLead ? await (await import("./preset.ts")).presetRuleFor(value.slice(0, STRETCH)) : finding.rule;
+    const rule = isLead
+      ? await (await import("./preset.ts")).presetRuleFor(value.slice(0, SHORT_TEXT / 2))
+      : finding.rule;
     nextBreak ??= text.indexOf("\n");
     for (; nextBreak >= 0 && nextBreak < finding.start; line++) nextBreak = text.indexOf("\n", nextBreak + 1);
     if (rule) secrets.push({ rule, value, line });

@@ -44,6 +44,7 @@ Deno.test("the same guards answer when the state folder is unusable", async () =
   await expectVerdicts(box, "ask skipped-checks", ["git commit -n"]);
   await expectVerdicts(box, "deny own-state", ["assay off"]);
   await expectVerdicts(box, "pass", ["git push"]);
+  deepStrictEqual((await box.json(["explain", "git commit -n"])).guards, ["skipped-checks"]);
   box.write({ ".claude/settings.json": { disableAllHooks: true } });
   strictEqual(
     (await box.hook("ConfigChange", { file_path: join(box.project, ".claude/settings.json") })).verdict,

@@ -157,3 +157,12 @@ Deno.test("a snapshot leaves out an untracked file that holds a credential, and 
   deepStrictEqual((await box.json(["undo", id])).files, ["src/draft.ts"]);
   equal(read(box, "token.txt"), fakeSecret("github-pat"));
 });
+
+Deno.test("a snapshot that was taken without the daemon is restored without it", async () => {
+  await using box = await sandbox();
+  box.write({ ".assay": "not a folder", "project/README.md": "unsaved\n" }, box.home);
+  const id = await snapshotBefore(box, "git reset --hard");
+  box.git("reset", "--hard");
+  equal((await box.assay(["undo", "restore", id])).code, 0);
+  equal(read(box, "README.md"), "unsaved\n");
+});

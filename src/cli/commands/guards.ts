@@ -1,5 +1,14 @@
 import type { Command } from "commander";
-import { perform, reportingCommand } from "../output.ts";
+import { assayHome } from "../../core/paths.ts";
+import { type OutputOptions, perform, print, reportingCommand } from "../output.ts";
+import { daemonIsDown } from "../without-daemon.ts";
+
+async function explain(command: string, options: OutputOptions): Promise<void> {
+  if (!await daemonIsDown()) return await perform("explain", { command }, options);
+  const { examineWithoutDaemon } = await import("../../daemon/guarding.ts");
+  const { explanation } = await import("../../daemon/operations/guards.ts");
+  print(explanation(await examineWithoutDaemon(assayHome(), command)), options);
+}
 
 export function addGuardCommands(program: Command): void {
   reportingCommand(
@@ -7,7 +16,11 @@ export function addGuardCommands(program: Command): void {
     "explain <command>",
     "show the guards' verdict on a quoted shell command, without running it",
   )
-    .action((command, options) => perform("explain", { command }, options));
+    .showHelpAfterError("Put the whole command in quotes: assay explain 'git reset --hard'")
+    .action(explain);
+
+  program.command("judge", { hidden: true })
+    .action(async () => await (await import("../../daemon/guard-process.ts")).judgeForDaemon());
 
   reportingCommand(program, "log", "list the calls that guards denied or asked about")
     .option("-n, --limit <count>", "how many of the latest", "20")

@@ -3,11 +3,12 @@ import { count, oneLine } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { Effects } from "../../guards/effects/effects.ts";
 import { type Decision, listDecisions, MAX_DECISIONS } from "../../guards/history/decisions.ts";
-import { verdictOf } from "../../guards/pipeline.ts";
+import { guardNamed, type Judgement, verdictOf } from "../../guards/pipeline.ts";
 import { redact } from "../../secrets/redact.ts";
-import { type Operation, operation } from "../operation.ts";
+import { type Operation, operation, type Outcome } from "../operation.ts";
 
 const MAX_EFFECTS_SHOWN = 20;
+const NO_OBJECTION = { verdict: "pass", reason: "No guard objects, so your own permissions decide." };
 
 function describeEffects({ invocations, files }: Effects): string[] {
   const lines = [
@@ -18,23 +19,21 @@ function describeEffects({ invocations, files }: Effects): string[] {
   return lines.length > shown.length ? [...shown, count(lines.length - shown.length, "more thing")] : shown;
 }
 
+export function explanation({ effects, objections }: Judgement): Outcome {
+  const { verdict, reason } = verdictOf(objections) ?? NO_OBJECTION, would = describeEffects(effects);
+  const lines = [`${verdict}: ${reason}`, ...would.length ? ["It would:"] : [], ...would.map((line) => `  ${line}`)];
+  return {
+    data: { verdict, reason, guards: objections.map(({ guard }) => guard), effects: would },
+    text: lines.join("\n"),
+    failed: verdict !== "pass",
+  };
+}
+
 const explain = operation({
   name: "explain",
   input: z.object({ command: z.string() }),
   callers: ["person"],
-  async run({ command }, context) {
-    const { effects, objections } = await context.services.guarding.examine(command, context, context.env);
-    const { verdict = "pass", reason = "No guard objects, so your own permissions decide." } = verdictOf(objections) ??
-      {};
-    const would = describeEffects(effects);
-    return {
-      data: { verdict, reason, guards: objections.map(({ guard }) => guard), effects: would },
-      text: [`${verdict}: ${reason}`, ...would.length ? ["It would:"] : [], ...would.map((line) => `  ${line}`)].join(
-        "\n",
-      ),
-      failed: verdict !== "pass",
-    };
-  },
+  run: ({ command }, context) => context.services.guarding.examine(command, context, context.env).then(explanation),
 });
 
 function describeDecision({ at, verdict, guard, tool, subject, reason }: Decision): string {
@@ -46,8 +45,9 @@ const log = operation({
   input: z.object({ limit: z.coerce.number().int().min(1).max(MAX_DECISIONS), guard: z.string().optional() }),
   callers: ["person"],
   async run({ limit, guard }, { services }) {
-    const decisions = await listDecisions(services.store, limit, guard);
-    return { data: { decisions }, text: decisions.map(describeDecision).join("\n") || "No call has been stopped." };
+    const decisions = await listDecisions(services.store, limit, guard && (guardNamed(guard)?.name ?? guard));
+    const none = guard ? `No guard named "${guard}" has stopped a call.` : "No call has been stopped.";
+    return { data: { decisions }, text: decisions.map(describeDecision).join("\n") || none };
   },
 });
 

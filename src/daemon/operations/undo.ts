@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
+import type { Configs } from "../../config/configs.ts";
 import { Refusal } from "../../core/errors.ts";
 import { count, oneLine, someOf } from "../../core/text.ts";
 import { type Restored, restoreSnapshot } from "../../git/restore.ts";
@@ -33,27 +34,31 @@ function report({ root, files, stashes, branches, undo }: Restored, snapshot: Sn
   return lines.join("\n");
 }
 
+const INPUT = z.object({ id: z.string().min(1).optional(), paths: z.array(z.string()).default([]) });
+
+export async function undoIn(cwd: string, { id, paths }: z.infer<typeof INPUT>, configs: Configs): Promise<Outcome> {
+  const here = findWorktree(cwd);
+  if (!here) throw new Refusal(`${cwd} is not in a git repository. Run \`assay undo\` in the one that lost work.`);
+  const keepDays = configs.for(here.root).config["undo.keepDays"];
+  const snapshots = await listSnapshots(here, keepDays);
+  if (!id) return listing(snapshots, here, keepDays);
+  const matching = id === "last" ? snapshots.slice(0, 1) : snapshots.filter((snapshot) => snapshot.id.startsWith(id));
+  if (matching.length !== 1) {
+    const problem = matching.length > 0 ? "Several snapshots match" : "No snapshot matches";
+    throw new Refusal(`${problem} "${id}". Run \`assay undo\` to list them.`);
+  }
+  const [snapshot] = matching, only = paths.map((path) => resolve(Deno.realPathSync(cwd), path));
+  const restored = await restoreSnapshot(snapshot, here, only, keepDays);
+  const data = { ...restored, stashes: restored.stashes.map((label) => redact(label)) };
+  const moved = !!snapshot.head && snapshot.head !== await headCommit(findWorktree(data.root)!);
+  return { data: { restored: snapshot.id, ...data }, text: report(data, snapshot, moved) };
+}
+
 const undo = operation({
   name: "undo",
   callers: ["person"],
-  input: z.object({ id: z.string().min(1).optional(), paths: z.array(z.string()).default([]) }),
-  async run({ id, paths }, { cwd, services }) {
-    const here = findWorktree(cwd);
-    if (!here) throw new Refusal(`${cwd} is not in a git repository. Run \`assay undo\` in the one that lost work.`);
-    const keepDays = services.configs.for(here.root).config["undo.keepDays"];
-    const snapshots = await listSnapshots(here, keepDays);
-    if (!id || id === "list") return listing(snapshots, here, keepDays);
-    const matching = id === "last" ? snapshots.slice(0, 1) : snapshots.filter((snapshot) => snapshot.id.startsWith(id));
-    if (matching.length !== 1) {
-      const problem = matching.length > 0 ? "Several snapshots match" : "No snapshot matches";
-      throw new Refusal(`${problem} "${id}". Run \`assay undo\` to list them.`);
-    }
-    const [snapshot] = matching, only = paths.map((path) => resolve(Deno.realPathSync(cwd), path));
-    const restored = await restoreSnapshot(snapshot, here, only, keepDays);
-    const data = { ...restored, stashes: restored.stashes.map((label) => redact(label)) };
-    const moved = !!snapshot.head && snapshot.head !== await headCommit(findWorktree(data.root)!);
-    return { data: { restored: snapshot.id, ...data }, text: report(data, snapshot, moved) };
-  },
+  input: INPUT,
+  run: (input, { cwd, services }) => undoIn(cwd, input, services.configs),
 });
 
 export const UNDO_OPERATIONS: Operation[] = [undo];

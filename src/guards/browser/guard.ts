@@ -9,7 +9,7 @@ const GRANT = "origin";
 const MAX_ORIGINS_SHOWN = 20;
 const SHOWS_COOKIES = /^cookie-(list|get)$|_(cookie_(list|get)|get_?cookies)$/i;
 
-const isAllowed = (origin: string, session: string, grants: Grants): boolean =>
+const isAllowed = (origin: string, session: string, grants: GuardContext["grants"]): boolean =>
   grants.has(GRANT, `${session} ${origin}`);
 
 /** While a chain is open, a person decides where a browser goes. Saved logins are never readable. It has no switch. */
@@ -40,9 +40,9 @@ export const browserGuard: Guard = {
 };
 
 /** A call that has run was approved, and so are its origins. One that hid behind a variable may differ next time. */
-export async function rememberOrigins(call: ToolCall, context: GuardContext): Promise<void> {
+export async function rememberOrigins(call: ToolCall, context: GuardContext, grants: Grants): Promise<void> {
   if (!context.chainOpen) return;
   for (const origin of originsOf(call, effectsOf(call, context)).slice(0, MAX_ORIGINS_SHOWN)) {
-    if (!/[$`]/.test(origin)) await context.grants.add(GRANT, `${context.sessionId} ${origin}`);
+    if (!/[$`]/.test(origin)) await grants.add(GRANT, `${context.sessionId} ${origin}`);
   }
 }

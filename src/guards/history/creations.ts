@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { isWithin } from "../../core/paths.ts";
-import type { Effects } from "../effects/effects.ts";
+import type { FileEffect, GitCall } from "../effects/effects.ts";
 
 /** A path that a session wrote, and whether its content began with that session. */
 export type Mark = readonly [path: string, created: boolean];
@@ -11,6 +11,13 @@ export type Span = readonly [startedAt: number, endedAt: number];
 export interface Addition {
   readonly marks: readonly Mark[];
   readonly span?: Span;
+}
+
+/** As much of a call's effects as tells what it may create. */
+export interface Footprint {
+  readonly files: readonly Pick<FileEffect, "action" | "path" | "bulk" | "source">[];
+  readonly git: readonly Pick<GitCall, "subcommand">[];
+  readonly invocations: { readonly length: number };
 }
 
 /** File times come from a coarser clock than `Date.now()`. */
@@ -43,7 +50,7 @@ export class Creations {
   }
 
   /** Notes what is there before a call runs. `sed -i` and the like give an old file a new birth time. */
-  begin(callId: string, { files, git, invocations }: Effects, now: number): void {
+  begin(callId: string, { files, git, invocations }: Footprint, now: number): void {
     const marks = new Map<string, boolean>();
     let hidesOldFiles = git.some(({ subcommand }) => RESTORES.test(subcommand));
     for (const { action, path, bulk, source } of files) {
