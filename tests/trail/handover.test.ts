@@ -218,3 +218,15 @@ Deno.test("of two takeovers at once one wins and the other makes nothing, and a 
   const { reason } = await takers[1 - winner].call("trail", input(2), { approve: false });
   assert.match(reason, /taker-[ab] already took this work over/);
 });
+
+Deno.test("a chain that was moved and then lost its worktree can still be found and adopted", async () => {
+  await using old = await openChain();
+  const { box } = old, { id } = await old.status();
+  await trail(box, "takeover", "session-1", "--worktree", "../moved");
+  rmSync(join(box.home, "moved"), { recursive: true });
+
+  assert.match((await box.assay(["trail", "takeover"])).stderr, new RegExp(`${id} +Add four`));
+  assert.match((await trail(box, "takeover", "session-1")).warning, new RegExp(`chain ${id}, was already moved to`));
+  await trail(box, "takeover", id);
+  assert.equal((await old.status()).id, id);
+});

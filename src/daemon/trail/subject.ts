@@ -41,6 +41,11 @@ export async function chooseSession(asking: Asking, selector: string | undefined
   return session;
 }
 
+const chainRows = (chains: Chain[]): string =>
+  chains.map(({ id, plan, place }) => `  ${id}  ${oneLine(`${plan.title} · ${place.root} · ${place.branch}`)}`).join(
+    "\n",
+  );
+
 function chainsNamed({ services, cwd }: Asking, selector: string): Chain[] {
   const folder = realPath(resolve(cwd, selector));
   const chains = services.chains.allLive().filter(({ id, place, plan, owner }) =>
@@ -48,10 +53,7 @@ function chainsNamed({ services, cwd }: Asking, selector: string): Chain[] {
     selector.length >= 4 && (id.startsWith(selector) || owner?.session.startsWith(selector))
   );
   if (chains.length < 2) return chains;
-  const rows = chains.map(({ id, plan, place }) =>
-    `  ${id}  ${oneLine(`${plan.title} · ${place.root} · ${place.branch}`)}`
-  );
-  throw new UsageError(`"${oneLine(selector, 80)}" fits several chains. Choose one by its id:\n${rows.join("\n")}`);
+  throw new UsageError(`"${oneLine(selector, 80)}" fits several chains. Choose one by its id:\n${chainRows(chains)}`);
 }
 
 async function chainSubject(asking: Asking, chain: Chain): Promise<Subject> {
@@ -67,7 +69,10 @@ export async function chooseSubject(asking: Asking, selector: string | undefined
     const worktree = findWorktree(asking.cwd), here = worktree && await chains.current(worktree);
     const chain = here && !here.ended ? here : worktree && chains.live(worktree.root).at(-1);
     if (chain) return await chainSubject(asking, chain);
-    throw new UsageError("This worktree has no open chain, so name a session. `assay trail list` shows them.");
+    // A chain without an owner is in no session's row.
+    const others = chains.allLive(),
+      more = others.length > 0 ? ` Or name one of these chains:\n${chainRows(others)}` : "";
+    throw new UsageError(`This worktree has no open chain, so name a session. \`assay trail list\` shows them.${more}`);
   }
   const byId = chains.allLive().find(({ id }) => id === selector);
   const session = byId ? undefined : await trailing.trail.ask(asking, "find", selector, false);

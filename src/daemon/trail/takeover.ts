@@ -41,10 +41,16 @@ async function checkRoom(asking: Asking, chain: Chain, worktree: Worktree): Prom
 }
 
 /** Work that has gone on elsewhere is better taken from there. */
-async function takenWarning({ sessionId, chains }: Subject, taker: string | undefined, { services }: Asking) {
+async function takenWarning({ sessionId, chains, root }: Subject, taker: string | undefined, { services }: Asking) {
   if (!sessionId || chains.some(({ owner }) => owner?.session === sessionId)) return undefined;
   const last = (await services.trailing.trail.notes.of("takeovers", sessionId)).at(-1);
-  if (!last?.taker || last.taker === taker) return undefined;
+  if (!last || last.taker === taker) return undefined;
+  if (!last.taker) {
+    const what = last.chain ? `this work, with chain ${last.chain},` : "this work";
+    return last.carried || last.chain && last.worktree !== root
+      ? `Warning: ${what} was already moved to ${last.worktree} ${ago(last.at)}.`
+      : undefined;
+  }
   return `Warning: session ${shortId(last.taker)} already took this work over ${
     ago(last.at)
   }, and may have gone on with it.`;
