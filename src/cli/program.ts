@@ -13,6 +13,7 @@ export async function runProgram(args: string[]): Promise<void> {
   const program = new Command("assay")
     .description("Takes a plan to a proven, reviewed change in Claude Code, and guards every tool call on the way.")
     .version(VERSION)
+    .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride(({ exitCode }) => Deno.exit(exitCode === 0 ? 0 : 2));
   addChainCommands(program.commandsGroup("Chains:"));
