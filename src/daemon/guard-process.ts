@@ -9,7 +9,6 @@ import { selfCommand } from "../core/self.ts";
 import type { GuardContext, ToolCall } from "../guards/guard.ts";
 import type { Footprint } from "../guards/history/creations.ts";
 import { judge, type Judgement } from "../guards/pipeline.ts";
-import { giveWay } from "../secrets/turns.ts";
 
 const LARGE_COMMAND = 16 * 1024;
 /** Text for a file is searched in turns, so it takes far more of it to hold anything up. */
@@ -39,7 +38,6 @@ export async function judgeApart(call: ToolCall, context: GuardContext): Promise
   const child = selfCommand(["judge"], { cwd: "/", stdin: "piped", stdout: "piped", stderr: "null", signal }).spawn();
   const writer = child.stdin.getWriter(), send = (value: unknown) => writer.write(Buffer.from(lineOf(value)));
   try {
-    await giveWay();
     await send({ call, facts, agent: agent && { ...agent, tools: agent.tools && [...agent.tools] } });
     for await (const line of createInterface({ input: Readable.from(child.stdout) })) {
       const { ruling, question, args } = JSON.parse(line);

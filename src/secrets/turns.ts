@@ -1,14 +1,24 @@
-import { setImmediate } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
 
 const TURN_MS = 3;
 
-let turnStarted = 0;
+let isShared = false, turnStarted: number | undefined;
 
-/** Lets other sessions' calls through when this work has had its turn. */
+/** Only in the daemon is anyone else waiting. Elsewhere, work runs straight through. */
+export function takeTurns(): void {
+  isShared = true;
+}
+
+/**
+ * Lets other sessions' calls through when this work has had its turn. That takes a real sleep: after `setImmediate`,
+ * or a timer that is already due, the runtime comes back without having read its sockets.
+ */
 export async function giveWay(): Promise<void> {
-  if (performance.now() - turnStarted < TURN_MS) return;
-  await setImmediate();
-  turnStarted = performance.now();
+  if (!isShared) return;
+  if (turnStarted === undefined) {
+    turnStarted = performance.now();
+    setTimeout(0).then(() => turnStarted = undefined);
+  } else if (performance.now() - turnStarted >= TURN_MS) await setTimeout(0);
 }
 
 /** `items.map`, for lists that may be long. */

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { detectSecrets } from "../../src/secrets/detect.ts";
 import { redact } from "../../src/secrets/redact.ts";
+import { takeTurns } from "../../src/secrets/turns.ts";
 import { FORMATS } from "../../src/secrets/rules/provider-table.ts";
 import { REPO } from "../support/sandbox.ts";
 import { EXAMPLES, fakeSecret, fillTemplate } from "../support/secrets.ts";
@@ -186,14 +187,17 @@ Deno.test("masking keeps the text around a credential, and masking again changes
   fc.assert(property, { seed: 1 });
 });
 
-Deno.test("other work goes on while a repetitive line is searched", async () => {
-  let turns = 0;
-  const timer = setInterval(() => turns++, 0);
+Deno.test("a request is served while repetitive lines are searched", async () => {
+  takeTurns();
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response("served"));
+  let answer;
+  const request = fetch(`http://127.0.0.1:${server.addr.port}`).then(async (reply) => answer = await reply.text());
   for (const unit of ["key=", "sk-", "eyJ-", "://a:", "-BEGIN PRIVATE KEY-----\\\\n", "M-", "A"]) {
     assert.deepEqual(await rulesIn(unit.repeat(2 ** 20 / unit.length)), []);
   }
-  clearInterval(timer);
-  assert.ok(turns > 0);
+  const meanwhile = answer;
+  await request;
+  assert.equal(meanwhile, "served");
 });
 
 Deno.test("a credential that holds another is masked whole", () => {
