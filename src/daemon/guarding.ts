@@ -13,7 +13,6 @@ import { logDecisions } from "../guards/history/decisions.ts";
 import { judge, type Judgement, type Objection, verdictOf } from "../guards/pipeline.ts";
 import { SettingsWatch } from "../guards/skipped-checks/settings-watch.ts";
 import { Switches } from "../guards/switches.ts";
-import { takeTurns } from "../secrets/turns.ts";
 import { Grants } from "../store/grants.ts";
 import { callOf, guardContext, replyTo } from "./guard-context.ts";
 import { isLarge, judgeApart } from "./guard-process.ts";
@@ -42,7 +41,7 @@ export class Guarding {
 
   async start(): Promise<void> {
     const { store, configs, ledger } = this.services;
-    takeTurns();
+
     this.creations = new CreationStore(store);
     this.switches = new Switches(store, configs, ledger);
     await this.creations.expire();

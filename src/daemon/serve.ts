@@ -1,6 +1,7 @@
 import { Refusal } from "../core/errors.ts";
 import { assayHome, makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT } from "../core/self.ts";
+import { takeTurns } from "../core/turns.ts";
 import { liveAddress, openLock, publishAddress, runFolder, withdrawAddress } from "./address.ts";
 import { log } from "./log.ts";
 import { releaseMemory } from "./memory.ts";
@@ -25,6 +26,7 @@ export async function serve(): Promise<void> {
     if (Date.now() > end) throw new Refusal("Another daemon is running. `assay stop` ends it.");
     await new Promise((resolve) => setTimeout(resolve, 5));
   }
+  takeTurns();
   const services = await Services.open(home);
   const token = crypto.getRandomValues(new Uint8Array(24)).toHex();
   const isCurrent = () => liveAddress(home)?.token === token;

@@ -1,7 +1,7 @@
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../secrets/redact.ts";
-import { giveWay } from "../secrets/turns.ts";
+import { giveWay } from "../core/turns.ts";
 import { browserGuard } from "./browser/guard.ts";
 import { deliveryGuard } from "./delivery/guard.ts";
 import { effectsOf } from "./effects/effects-of.ts";

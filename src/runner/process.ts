@@ -1,4 +1,5 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { giveWay } from "../core/turns.ts";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { groupsUnder, signalGroup } from "./groups.ts";
 
@@ -16,7 +17,8 @@ export interface ProcessRequest {
 const GRACE_SECONDS = 2;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SLICE_BYTES = 2048;
-const SLICE_MS = 0.3;
+/** A run goes on for minutes, so it takes shorter turns than other work. */
+const SLICE_MS = 0.5;
 
 // A watcher inside the group waits on our end of stdin. That closes however this process dies, SIGKILL included.
 const PRELUDE = "exec 2>&1 9<&0 </dev/null; " +
@@ -90,13 +92,10 @@ export async function drain(
   onText: (text: string) => void,
 ): Promise<void> {
   const decoder = new TextDecoder();
-  let resumed = performance.now();
   for (let chunk; (chunk = (await bytes.read()).value);) {
     for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
       onText(decoder.decode(chunk.subarray(at, at + SLICE_BYTES), { stream: true }));
-      if (performance.now() - resumed < SLICE_MS) continue;
-      await nextTurn();
-      resumed = performance.now();
+      await giveWay(SLICE_MS);
     }
   }
 }

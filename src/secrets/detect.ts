@@ -1,6 +1,6 @@
 import { PRESET_LEAD } from "./rules/preset-lead.ts";
 import { Search } from "./search.ts";
-import { giveWay } from "./turns.ts";
+import { giveWay } from "../core/turns.ts";
 
 export interface Secret {
   readonly rule: string;

@@ -2,7 +2,7 @@ import { digest } from "../core/digest.ts";
 import { oneLine } from "../core/text.ts";
 import { detectSecrets, type Secret } from "./detect.ts";
 import { redact } from "./redact.ts";
-import { mapInTurns } from "./turns.ts";
+import { mapInTurns } from "../core/turns.ts";
 
 /** A credential in a place where it does not belong. It never holds the credential, so it may be shown and stored. */
 export interface Leak {

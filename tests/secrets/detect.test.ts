@@ -5,7 +5,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { detectSecrets } from "../../src/secrets/detect.ts";
 import { redact } from "../../src/secrets/redact.ts";
-import { takeTurns } from "../../src/secrets/turns.ts";
+import { takeTurns } from "../../src/core/turns.ts";
 import { FORMATS } from "../../src/secrets/rules/provider-table.ts";
 import { REPO } from "../support/sandbox.ts";
 import { EXAMPLES, fakeSecret, fillTemplate } from "../support/secrets.ts";

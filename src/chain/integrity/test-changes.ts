@@ -1,5 +1,5 @@
 import { join, relative, resolve } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { giveWay } from "../../core/turns.ts";
 import { changedFiles } from "../../git/diff.ts";
 import { pairCases } from "./cases/pairing.ts";
 import { casesReader, readTestFile, type TestCase } from "./cases/test-case.ts";
@@ -42,10 +42,10 @@ async function casesIn(tree: TreeView, paths: string[]): Promise<TestCase[]> {
     const text = tree.read(join(tree.root, path));
     if (text === undefined) continue;
     files.push(readTestFile(path, text, languageOf(path)!));
-    await setImmediate();
+    await giveWay();
   }
   const casesOf = casesReader(files);
-  for (const file of files) cases.push(casesOf(file)), await setImmediate();
+  for (const file of files) cases.push(casesOf(file)), await giveWay();
   return cases.flat();
 }
 

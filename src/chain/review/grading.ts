@@ -1,6 +1,6 @@
 import { isAbsolute, join, normalize, relative } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { realPath } from "../../core/files.ts";
+import { giveWay } from "../../core/turns.ts";
 import { readFiles } from "../../git/blobs.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Citation, GradedFinding } from "./facts.ts";
@@ -92,7 +92,9 @@ export async function gradeFindings(
   }
 
   const graded: GradedFinding[] = [];
-  // One daemon serves every session, so it gives way after each.
-  for (const finding of filed) graded.push(await setImmediate(grade(finding)));
+  for (const finding of filed) {
+    await giveWay();
+    graded.push(grade(finding));
+  }
   return graded;
 }

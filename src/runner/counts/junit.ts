@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { giveWay } from "../../core/turns.ts";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { SCRIPT_FILE } from "./javascript.ts";
 import { nameOf, NOT_LOADED, type Tally, tally } from "./tally.ts";
@@ -52,7 +52,7 @@ export async function readJUnit(xml: string, path: string): Promise<Tally> {
     } catch {
       return tally(run.runner, { partial: true, error: `The JUnit report ${path} is truncated or malformed.` });
     }
-    await nextTurn();
+    await giveWay();
   }
   return run;
 }

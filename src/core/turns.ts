@@ -13,12 +13,12 @@ export function takeTurns(): void {
  * Lets other sessions' calls through when this work has had its turn. That takes a real sleep: after `setImmediate`,
  * or a timer that is already due, the runtime comes back without having read its sockets.
  */
-export async function giveWay(): Promise<void> {
+export async function giveWay(turnMs = TURN_MS): Promise<void> {
   if (!isShared) return;
   if (turnStarted === undefined) {
     turnStarted = performance.now();
     setTimeout(0).then(() => turnStarted = undefined);
-  } else if (performance.now() - turnStarted >= TURN_MS) await setTimeout(0);
+  } else if (performance.now() - turnStarted >= turnMs) await setTimeout(0);
 }
 
 /** `items.map`, for lists that may be long. */
