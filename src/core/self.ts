@@ -9,6 +9,9 @@ export const BUILT_AT: number = (globalThis as { assayBuiltAt?: number }).assayB
 
 const RUN = ["run", "-A", "--quiet", "--no-config", "--no-lock", "--ext=js"];
 
+/** With room for all that starting up allocates, a command never pauses to collect garbage. */
+const QUICK_START = "--v8-flags=--min-semi-space-size=8";
+
 export function executablePath(): string {
   return Deno.build.standalone ? Deno.execPath() : fileURLToPath(Deno.mainModule);
 }
@@ -25,7 +28,7 @@ export function selfCommand(args: string[], options: Deno.CommandOptions, v8Flag
  */
 export function launcher(findDeno: string): string {
   return `#!/bin/sh\n':' //; ${findDeno}; [ -x "$d" ] || d=deno; ` +
-    `DENO_NO_UPDATE_CHECK=1 exec "$d" ${RUN.join(" ")} "$0" "$@"\n`;
+    `DENO_NO_UPDATE_CHECK=1 exec "$d" ${RUN.join(" ")} ${QUICK_START} "$0" "$@"\n`;
 }
 
 export function launcherFor(denoPath: string): string {

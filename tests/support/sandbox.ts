@@ -40,7 +40,9 @@ export async function sandbox({ files = { "README.md": "# Project\n" }, parent =
   const home = realpathSync(mkdtempSync(join(parent, "assay-test-")));
   const project = join(home, "project"), plugin = join(home, "plugin"), state = join(home, ".assay");
   const env = { PATH: Deno.env.get("PATH"), HOME: home, NO_COLOR: "1", ...extra };
-  writeFiles(home, { ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n" });
+  writeFiles(home, {
+    ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n",
+  });
   mkdirSync(project);
 
   const box = {
