@@ -56,11 +56,33 @@ const NOT_A_CREDENTIAL = new RegExp([
   String.raw`^--[a-z]|^[~^v]?\d+\.\d+\.\d|^\d{4}-\d\d-\d\d|[^!-~]|%[C-E][\dA-F]%[89AB]`,
 ].join("|"));
 
+const BASE58 = "[1-9A-HJ-NP-Za-km-z]";
+/** Solana, Tron, Stellar, 32 bytes of hex (Sui, Aptos, Starknet) and Bech32 (Bitcoin, Cosmos, Cardano). */
+const CHAIN_ADDRESS = new RegExp(
+  String
+    .raw`^(?:${BASE58}{43,44}|T${BASE58}{33}|[CG][A-Z2-7]{55}|0x[\da-fA-F]{63,64}|[a-z]{2,10}1[02-9ac-hj-np-z]{38,})$`,
+);
+/** A secret can have an address's shape, so the name must be plain `token` or speak of a coin. */
+const NAMES_A_COIN = new RegExp(
+  "(?:^|[ ._-])(?:base|quote|input|output|from|to|mint|reward|stake|staking|collateral|pool|lp|spl|native|wrapped|" +
+    "usd[ct]|w?(?:sol|eth|btc))[_-]?$|(?:^|[ .])$",
+  "i",
+);
+const OBJECT_PATH = /^[a-z][a-z_-]{2,}\d{0,4}\/[^+]*[^+=]$/;
+
+/** A coin is a token too, and a stored object has a key. */
+function isPublicId(qualifier: string, noun: string, value: string): boolean {
+  if (OPENS_SOMETHING.test(qualifier)) return false;
+  if (/^token$/i.test(noun)) return NAMES_A_COIN.test(qualifier) && CHAIN_ADDRESS.test(value);
+  return /^key$/i.test(noun) && OBJECT_PATH.test(value);
+}
+
 /** `before` is the text in front of the noun. */
 function isCredentialName(before: string, noun: string, joint: string, value: string): boolean {
   const qualifier = before.match(/(?:[A-Za-z]+ |[\w.-]*)$/)![0];
   // In `arn:…:secret:name` the noun is one part of a longer id.
   if (HARMLESS.test(qualifier) || joint === ":" && /\w:$/.test(before)) return false;
+  if (isPublicId(qualifier, noun, value)) return false;
   if (/^(?:bearer|basic)$/i.test(noun)) return joint === "" || /^bearer$/i.test(noun);
   // A space assigns only in an option, a header, a Dockerfile or a .netrc.
   if (joint === "" && noun !== "password" && !/(?:\s--[\w-]*|\bENV \w*|Authorization\W+)$/.test(before)) return false;
