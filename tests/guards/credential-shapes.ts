@@ -38,6 +38,7 @@ export const COMMON_SHAPES = {
 
 const SHAPES = {
   ...COMMON_SHAPES,
+  "aws-secret-value": "<b40>",
   "aws-temp": "ASIA<U16>",
   "basic": "https://deploy:<a20>@git.acme.io/x.git",
   "bearer": "Authorization: Bearer <a40>",
