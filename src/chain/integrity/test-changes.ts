@@ -1,6 +1,7 @@
 import { join, relative, resolve } from "node:path";
 import { giveWay } from "../../core/turns.ts";
 import { changedFiles } from "../../git/diff.ts";
+import { mayHoldDoctests, skippedDoctests } from "./cases/doctests.ts";
 import { pairCases } from "./cases/pairing.ts";
 import { casesReader, readTestFile, type TestCase } from "./cases/test-case.ts";
 import { findWeakenings } from "./cases/weakenings.ts";
@@ -70,8 +71,10 @@ export async function findTestChanges(
     cwd = resolve(root, folder);
   const testPaths = changed.filter(holdsTests),
     configNames = Object.values(RUNNERS).flatMap(({ files }) => Object.keys(files));
+  const documented = changed.filter((path) => mayHoldDoctests(path) && !NEVER_RUN.test(path));
   trees.expect([
     ...testPaths,
+    ...documented,
     ...changed.filter((path) => configNames.some((name) => path.endsWith(name))),
     ...USUAL_FILES.map((name) => relative(root, join(cwd, name))),
   ]);
@@ -91,6 +94,10 @@ export async function findTestChanges(
     ? await trees.settle(() => collectionCheck(views.map((tree, at) => ({ tree, runs: runs[at] }))))
     : () => true;
   const weakenings = findWeakenings(before, after, pairs, staysCollected);
+  for (const path of documented) {
+    weakenings.push(...skippedDoctests(path, ...views.map((view) => view.read(join(root, path)))));
+    await giveWay();
+  }
 
   // A script that is withheld is shown as a whole; what it means for the checks inside adds nothing.
   const withheld = new Set(scripts.map(({ path }) => path));

@@ -30,7 +30,7 @@ const STARTS: Record<Language, RegExp> = {
   python:
     /(?<![\w.])assert\b(?!\.)|(?<!def )\b_?assert\w+(?=\()|\b(?:pytest\.(?:raises|warns|fail)|self\.fail\w*|expect)(?=\()|(?<=with )raises\b|\braise AssertionError/g,
   go:
-    /\b(?:t|tb|tt)\.(?:Error|Fatal|Fail)\w*(?=\()|\b(?:assert|require|is)\.(?!New\()[A-Z]\w*(?=\()|\b(?:s|suite)\.(?:Require|Assert|Equal|Not?[A-Z]|True|False|Nil|Len|Error|Contains)\w*(?=\()|\b(?:assert|check|verify|expect|require)\w*(?=\(t[,)])|\bExpect(?=\()/g,
+    /\b(?:t|tb|tt)\.(?:Error|Fatal|Fail)\w*(?=\()|\b(?:assert|require|is)\.(?!New\()[A-Z]\w*(?=\()|\b(?:s|suite)\.(?:Require|Assert|Equal|Not?[A-Z]|True|False|Nil|Len|Error|Contains)\w*(?=\()|\b(?:assert|check|verify|validate|compare|expect|require)\w*(?=\(t[,)])|\bExpect(?=\()/g,
   rust: /\b(?:\w*assert\w*!|panic!|(?<!fn )assert\w*(?=\())/g,
   jvm:
     /(?<!void |fun )\b(?:assert\w*|verify(?:No\w+)?|fail|andExpect|expectThrows|should[A-Z]\w+)\b(?!\s*;)|(?<=@Test\s*\(\s*)expected\w*/g,
@@ -121,6 +121,8 @@ const TABLE = new RegExp(
     /\bfor\b[^\n;]{1,200}?\b(?:of|in)\s*&?\[|@(?:Csv|Value)Source\(\s*(?:\w+\s*=\s*)?[{[]/,
     /\b(?:\w*(?:[cC]ases|CASES|[tT]ests|TESTS)|table|tcs|tt)\b[^=\n(]{0,99}=\s*(?:(?:\[\]|map\[\w+\])\w+\s*\{|(?:vec!|&)?\[)/,
     /\]struct\s*\{/,
+    // In Go a table may have no name: it is looped over at once, or its type says what it is.
+    /\brange \[\]\w+\{|(?<![\w.])(?:test|case|\w*(?:Test|Case))\w*\{(?=\s*\{)/,
   ].map(({ source }) => source).join("|"),
   "g",
 );

@@ -21,11 +21,15 @@ const python: Reader = (header, block, source) => {
   return { role: "suite", name, marks: isCollected ? [] : [skip("its class is not collected")] };
 };
 
-const go: Reader = (header, block) => {
+const go: Reader = (header, block, { text }) => {
   const name = block.parent ? undefined : header.match(/^\s*func\s*(?:\([^)]*\)\s*)?([^\s([]+)/m)?.[1];
   if (!name) return undefined;
   if (/^(Setup(Test|Suite)|init)$/.test(name)) return { role: "hook", name };
-  return { role: /^(Test|Fuzz|Example)(?![a-z]|Main$)/.test(name) ? "test" : "helper", name };
+  // Go only compiles such an example. The condition lets a new one pass.
+  const isNotRun = name.startsWith("Example") &&
+    !/\/[/*]\s*(unordered )?output:/i.test(text.slice(block.open, block.end));
+  const marks = isNotRun ? [skip("no Output comment", "no output")] : [];
+  return { role: /^(Test|Fuzz|Example)(?![a-z]|Main$)/.test(name) ? "test" : "helper", name, marks };
 };
 
 const rust: Reader = (header, block, source) => {
