@@ -17,6 +17,9 @@ function parseInput(operation: Operation, input: unknown): unknown {
 
 const callDigest = ({ name }: Operation, input: unknown): string => digest(JSON.stringify([name, input]));
 
+/** A warning describes the moment, such as who is busy. It may well change while the person reads. */
+const questionDigest = (question: string): string => digest(question.replace(/\nWarning: .*/g, ""));
+
 function checkCaller({ name, callers }: Operation, { agentId, agentType }: Caller): void {
   const role = !agentId ? "main" : agentType === REVIEWER_AGENT ? "seat" : "subagent";
   if (callers.includes(role)) return;
@@ -43,7 +46,7 @@ export async function announceCall(services: Services, operation: Operation, pay
     const input = parseInput(operation, payload.tool_input ?? {});
     const question = await operation.question?.(input, { services, cwd, caller });
     if (question && agentId) throw new Refusal("That takes the person's yes, which only the main thread can ask for.");
-    const ticket = { call: callDigest(operation, input), question: question && digest(question), caller, cwd };
+    const ticket = { call: callDigest(operation, input), question: question && questionDigest(question), caller, cwd };
     await services.tickets.issue(payload.tool_use_id ?? "", ticket);
     return question
       ? asking(question, operation, payload)
@@ -74,7 +77,7 @@ export async function performCall(
   }
   const context = { ...common, cwd: ticket.cwd, caller: ticket.caller, env: request.env, channel: "prompt" as const };
   const question = await operation.question?.(input, context);
-  if ((question && digest(question)) !== ticket.question) {
+  if ((question && questionDigest(question)) !== ticket.question) {
     throw new Refusal(`Things changed while the person was being asked. Call \`${operation.name}\` again.`);
   }
   return await operation.run(input, context);

@@ -49,7 +49,8 @@ export interface Operation<Input = unknown> {
   readonly description?: string;
   /**
    * What the person must say yes to before a model's call runs, its gist first; undefined if nothing.
-   * It is worked out again when the call arrives, and must not have changed. A Refusal denies the call.
+   * It is worked out again when the call arrives, and only its "Warning:" lines may have changed.
+   * A Refusal denies the call.
    */
   question?(input: Input, context: CallContext): Promise<string | undefined> | string | undefined;
   /** The input itself holds all that the question says, so a long question need not be shown a second time. */

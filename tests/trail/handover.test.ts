@@ -212,11 +212,23 @@ Deno.test("of two takeovers at once one wins and the other makes nothing, and a 
   box.write({ go: "" }, box.home);
   const results = await Promise.all(calls), winner = results.findIndex(({ isError }) => !isError);
 
-  assert.match(results[1 - winner].text, /a moment ago/);
+  // If the winner has made its branch by then, the question that the other was asked no longer holds.
+  assert.match(results[1 - winner].text, /a moment ago|Things changed/);
   assert.ok(!existsSync(join(box.home, `moved-${1 - winner}`)));
   assert.equal((await trail(box, "show", `taker-${"ab"[winner]}`)).chain.id, id);
   const { reason } = await takers[1 - winner].call("trail", input(2), { approve: false });
   assert.match(reason, /taker-[ab] already took this work over/);
+});
+
+Deno.test("a yes to a takeover holds although the other session finished its turn meanwhile", async () => {
+  await using old = await openChain();
+  await using taker = await session(old.box, { session_id: "taker" });
+  const input = { action: "takeover", session: "session-1" };
+  await old.prompt();
+  const { reason, toolUseId } = await taker.call("trail", input, { approve: false });
+  assert.match(reason, /is busy/);
+  await old.stop();
+  assert.match((await taker.mcp.send("trail", input, toolUseId)).text, /Took over/);
 });
 
 Deno.test("a chain that was moved and then lost its worktree can still be found and adopted", async () => {
