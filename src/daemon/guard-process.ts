@@ -2,9 +2,8 @@
 // serves other sessions. The two exchange lines of JSON: the call, the guards' questions and answers, the judgement.
 import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { messageOf } from "../core/errors.ts";
+import { jsonLines } from "../core/json-lines.ts";
 import { selfCommand } from "../core/self.ts";
 import type { GuardContext, ToolCall } from "../guards/guard.ts";
 import type { Footprint } from "../guards/history/creations.ts";
@@ -16,6 +15,9 @@ const LARGE_TEXT = 2 * 1024 * 1024;
 const TIMEOUT_MS = 30_000;
 
 type Ruling = Omit<Judgement, "effects"> & { readonly effects: Footprint };
+
+/** From the child: its ruling, or else a question for the daemon. */
+type Message = { ruling?: Ruling; question: string; args: unknown[] };
 
 /** The usual large command: one quoted heredoc that `cat` puts into a file. */
 function onlyWritesText(command: string): boolean {
@@ -39,8 +41,7 @@ export async function judgeApart(call: ToolCall, context: GuardContext): Promise
   const writer = child.stdin.getWriter(), send = (value: unknown) => writer.write(Buffer.from(lineOf(value)));
   try {
     await send({ call, facts, agent: agent && { ...agent, tools: agent.tools && [...agent.tools] } });
-    for await (const line of createInterface({ input: Readable.from(child.stdout) })) {
-      const { ruling, question, args } = JSON.parse(line);
+    for await (const { ruling, question, args } of jsonLines<Message>(child.stdout)) {
       if (ruling) return ruling;
       await send({ answer: await Reflect.apply(answers[question as keyof typeof answers], undefined, args) });
     }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT, selfCommand } from "../core/self.ts";
@@ -15,10 +16,8 @@ const INHERITED =
 const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--no-concurrent-recompilation", "--expose-gc"];
 const MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
 
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
 async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {
-  for (const end = Date.now() + timeoutMs; Date.now() < end; await pause(10)) if (condition()) return true;
+  for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(10)) if (condition()) return true;
   return false;
 }
 

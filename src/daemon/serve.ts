@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/errors.ts";
 import { assayHome, makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT } from "../core/self.ts";
@@ -24,7 +25,7 @@ export async function serve(): Promise<void> {
   lock = openLock(home, "daemon");
   for (const end = Date.now() + LOCK_WAIT_MS; !lock.tryLockSync(true);) {
     if (Date.now() > end) throw new Refusal("Another daemon is running. `assay stop` ends it.");
-    await new Promise((resolve) => setTimeout(resolve, 5));
+    await sleep(5);
   }
   takeTurns();
   const services = await Services.open(home);

@@ -1,7 +1,6 @@
 import { Chains } from "../chain/chains.ts";
 import { storeReceipt } from "../chain/receipt/store.ts";
 import { Configs } from "../config/configs.ts";
-import { findWorktree } from "../git/worktree.ts";
 import { ScratchCheckouts } from "../runner/scratch.ts";
 import { Grants } from "../store/grants.ts";
 import { Ledger } from "../store/ledger.ts";
@@ -39,10 +38,7 @@ export class Services {
     this.chains.onConclusion((chain, standing) =>
       storeReceipt(chain, standing).then(() => {}, (error) => log(home, error))
     );
-    this.chains.onEnd(({ place }) => {
-      const worktree = findWorktree(place.root);
-      if (worktree?.root === place.root) this.later(() => this.scratch.discard(worktree));
-    });
+    this.chains.onEnd((chain) => this.later(() => chain.hasWorktree && this.scratch.discard(chain.worktree)));
   }
 
   static async open(home: string): Promise<Services> {

@@ -1,7 +1,7 @@
 import type { Chain } from "../../chain/chain.ts";
 import { Refusal } from "../../core/errors.ts";
 import { oneLine, shellQuote } from "../../core/text.ts";
-import { git } from "../../git/run.ts";
+import { hasObject } from "../../git/history.ts";
 import { currentBranch, findWorktree, type Worktree } from "../../git/worktree.ts";
 import { redact } from "../../secrets/redact.ts";
 import { briefText } from "../../trail/handover/brief.ts";
@@ -33,11 +33,11 @@ async function checkRoom(asking: Asking, chain: Chain, worktree: Worktree): Prom
   const branch = await currentBranch(worktree);
   const other = asking.services.chains.live(worktree.root).find((it) => it !== chain && it.place.branch === branch);
   if (other) throw new Refusal(`${worktree.root} already has chain ${other.id}. Name another worktree, or a new one.`);
-  await git(worktree.root, ["cat-file", "-e", chain.opened.base.tree]).catch(() => {
+  if (!await hasObject(worktree.root, chain.opened.base.tree)) {
     throw new Refusal(
       `Chain ${chain.id} belongs to another repository than ${worktree.root}. Run this inside its own.`,
     );
-  });
+  }
 }
 
 /** Work that has gone on elsewhere is better taken from there. */
