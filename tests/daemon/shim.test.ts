@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { addressOf, startDaemon, untilGone } from "../support/daemon.ts";
 import { run, sandbox } from "../support/sandbox.ts";
@@ -11,9 +11,9 @@ const FORBIDDEN = { command: "assay uninstall" };
 
 /** Makes the shim take the branch for bash 3.2, which has no `read -N`. */
 function forceOldBash(box) {
-  const path = join(box.plugin, "hooks/shim.sh"), shim = readFileSync(path, "utf8");
+  const shim = readFileSync(join(box.plugin, "hooks/shim.sh"), "utf8");
   assert.ok(shim.includes(">= 401"));
-  writeFileSync(path, shim.replace(">= 401", ">= 99999"));
+  box.write({ "hooks/shim.sh": shim.replace(">= 401", ">= 99999") }, box.plugin);
 }
 
 /** Reads go on, a call that can change things is put to the person, and no prompt or Stop is blocked. */

@@ -1,19 +1,28 @@
 // A scratch home with a git project and the built plugin, reached only through dist/assay and its shim.
-import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const REPO = fileURLToPath(new URL("../..", import.meta.url));
-export const ASSAY = join(REPO, "dist/assay");
+export const ASSAY = Deno.env.get("ASSAY_BIN") || join(REPO, "dist/assay");
+
+/** Left alone, gh and glab call their makers' hosts. */
+export const NO_UPDATE_CHECKS = {
+  GH_NO_UPDATE_NOTIFIER: "1",
+  GH_TELEMETRY: "false",
+  GLAB_CHECK_UPDATE: "false",
+  GLAB_SEND_TELEMETRY: "false",
+};
 
 /** Writes { path: text | json }. Text that starts with "#!" becomes executable. */
 export function writeFiles(root, files) {
   for (const [name, body] of Object.entries(files)) {
     const path = join(root, name), text = typeof body === "string" ? body : JSON.stringify(body, null, 2) + "\n";
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
-    if (text.startsWith("#!")) chmodSync(path, 0o755);
+    // Tests are threads of one process. A file that it has open for writing while another test forks cannot be run.
+    if (text.startsWith("#!")) execFileSync("sh", ["-c", 'cat >"$0" && chmod 755 "$0"', path], { input: text });
+    else writeFileSync(path, text);
   }
 }
 
@@ -39,7 +48,7 @@ export async function sandbox({ files = { "README.md": "# Project\n" }, parent =
   mkdirSync(parent, { recursive: true });
   const home = realpathSync(mkdtempSync(join(parent, "assay-test-")));
   const project = join(home, "project"), plugin = join(home, "plugin"), state = join(home, ".assay");
-  const env = { PATH: Deno.env.get("PATH"), HOME: home, NO_COLOR: "1", ...extra };
+  const env = { PATH: Deno.env.get("PATH"), HOME: home, NO_COLOR: "1", ...NO_UPDATE_CHECKS, ...extra };
   writeFiles(home, {
     ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n",
   });

@@ -1,7 +1,7 @@
 // Outside programs that tests, benchmarks and the demo run. None is a dependency of Assay itself.
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { REPO, run } from "./sandbox.ts";
+import { NO_UPDATE_CHECKS, REPO, run } from "./sandbox.ts";
 
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
@@ -40,7 +40,7 @@ export async function pinnedTool(tool) {
 export function lacks(command, ...args) {
   if (Deno.env.get("CI")) return false;
   try {
-    return !new Deno.Command(command, { args }).outputSync().success;
+    return !new Deno.Command(command, { args, env: NO_UPDATE_CHECKS }).outputSync().success;
   } catch {
     return true;
   }
