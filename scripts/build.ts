@@ -7,16 +7,22 @@ const bundled = await new Deno.Command(Deno.execPath(), {
 }).spawn().status;
 if (!bundled.success) Deno.exit(bundled.code);
 
-// One character past Latin-1 would double the source's size in memory. The bundler leaves them only in patterns.
-const ascii = (await Deno.readTextFile("dist/assay.js")).replace(
+const texts = Object.fromEntries(
+  globSync(["plugin/{agents,skills}/**/*.md", "docs/*.md"]).sort()
+    .map((path) => [path.replace(/^plugin\//, ""), Deno.readTextFileSync(path)]),
+);
+const preamble = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};` +
+  `globalThis.assayTexts=()=>(${JSON.stringify(texts)});`;
+
+// One character past Latin-1 would double the source's size in memory. Only patterns and those texts hold any.
+const code = `${preamble}\n${await Deno.readTextFile("dist/assay.js")}`.replace(
   /[\u0080-\uffff]/g,
   (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
 );
-const code = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};\n${ascii}`;
 
 // The minifier inlines a `using` variable that is read only once, and so loses its clean-up.
 const usings = (text: string): number => text.match(/\busing [\w$]+ ?=/g)?.length ?? 0;
-const sources = await Promise.all(globSync("src/**/*.ts").map((path) => Deno.readTextFile(path)));
+const sources = await Promise.all(globSync("{src,web}/**/*.{ts,tsx}").map((path) => Deno.readTextFile(path)));
 if (usings(code) < usings(sources.join("\n"))) {
   throw new Error("The minifier dropped a `using` declaration. Write the one that is read only once with try/finally.");
 }

@@ -3,11 +3,8 @@ import { dirname, join } from "node:path";
 import reply from "../../hooks/reply.sh" with { type: "text" };
 import shim from "../../hooks/shim.sh" with { type: "text" };
 import manifest from "../../plugin/.claude-plugin/plugin.json" with { type: "json" };
-import reviewer from "../../plugin/agents/reviewer.md" with { type: "text" };
-import buildSkill from "../../plugin/skills/build/SKILL.md" with { type: "text" };
-import trailSkill from "../../plugin/skills/trail/SKILL.md" with { type: "text" };
 import { Refusal } from "../core/errors.ts";
-import { executablePath, launcherFor, VERSION } from "../core/self.ts";
+import { executablePath, launcherFor, pluginTexts, VERSION } from "../core/self.ts";
 
 /** The events that the shim reports, each with its tool matcher. Every one costs the user a process. */
 const EVENTS: Record<string, string | undefined> = {
@@ -71,7 +68,5 @@ export function writePlugin(folder: string, deno: string): void {
   writeJson("hooks/hooks.json", hooksFile());
   writeJson(".claude-plugin/plugin.json", { ...manifest, version: VERSION });
   writeJson(".mcp.json", { mcpServers: { assay: { command: "${CLAUDE_PLUGIN_ROOT}/assay", args: ["mcp"] } } });
-  write("agents/reviewer.md", reviewer);
-  write("skills/build/SKILL.md", buildSkill);
-  write("skills/trail/SKILL.md", trailSkill);
+  for (const [name, text] of Object.entries(pluginTexts())) write(name, text);
 }

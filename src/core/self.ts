@@ -7,6 +7,11 @@ export const VERSION: string = manifest.version;
 /** When this executable was built, in seconds. The build sets it; a newer build replaces an older daemon. */
 export const BUILT_AT: number = (globalThis as { assayBuiltAt?: number }).assayBuiltAt ?? 0;
 
+/** The plugin's skills and agents, and the manual, by their path in the plugin. The build puts them in. */
+export function pluginTexts(): Record<string, string> {
+  return (globalThis as unknown as { assayTexts(): Record<string, string> }).assayTexts();
+}
+
 const RUN = ["run", "-A", "--quiet", "--no-config", "--no-lock", "--ext=js"];
 
 /** With room for all that starting up allocates, a command never pauses to collect garbage. */
