@@ -2,7 +2,7 @@ import type { Config } from "../config/config.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Ledger } from "../store/ledger.ts";
 import type { ScratchCheckouts } from "../runner/scratch.ts";
-import { redact } from "../secrets/redact.ts";
+import { redact, redactAll } from "../secrets/redact.ts";
 import type { Chain } from "./chain.ts";
 import type { Chains, Standing } from "./chains.ts";
 import { inspect } from "./inspect.ts";
@@ -10,12 +10,15 @@ import { blocks } from "./review/findings.ts";
 import { openRound } from "./review/rounds.ts";
 import { runInScratch, runInWorktree, type RunSetting } from "./runs.ts";
 
-export interface Advancing extends Omit<RunSetting, "timeoutMs"> {
+export interface Advancing extends RunSetting {
+  /** The state folder. */
+  home: string;
   chains: Chains;
   scratch: ScratchCheckouts;
   ledger: Ledger;
   config: Config;
   note?: string;
+  submit?: unknown;
   disputes?: { id: string; argument: string }[];
 }
 
@@ -36,13 +39,18 @@ export function advance(chain: Chain, advancing: Advancing): Promise<Advanced> {
 async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advanced> {
   const { chains, config, note } = advancing, retryBefore = Date.now();
   const signal = AbortSignal.any([advancing.signal, chain.abandonment.signal]);
-  const setting = { ...advancing, signal, timeoutMs: config["run.timeoutSeconds"] * 1000 };
+  const setting = { ...advancing, signal };
   const remarks = await fileDisputes(chain, advancing.disputes ?? []);
   let snapshot = await chain.snapshot();
   if (note?.trim()) {
     const due = (await chains.assess(chain, { snapshot })).next?.id === "self-review";
     if (due) await chain.append({ type: "noted", tree: snapshot.tree, note: redact(note) });
     else remarks.push("The note was ignored: this was not the self-review step.");
+  }
+  if (advancing.submit) {
+    const step = (await chains.assess(chain, { snapshot })).next?.step, takes = step?.by !== "daemon" && step?.takes;
+    const remark = takes ? await takes(chain, setting, advancing.submit) : "`submit` was ignored: no step asks for it.";
+    if (remark) remarks.push(remark);
   }
   for (let stale = false;;) {
     if (signal.aborted) {
@@ -58,7 +66,17 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
     }
     switch (task?.kind) {
       case undefined:
+        await announce(chain, standing);
         return { standing, remarks };
+      case "act": {
+        const known = chain.history.length, remark = await task.act(chain, setting);
+        if (remark) remarks.push(remark);
+        if (chain.history.length === known && !signal.aborted) {
+          throw new Error(`The work on "${standing.next!.id}" recorded nothing.`);
+        }
+        snapshot = await chain.snapshot();
+        break;
+      }
       case "inspect":
         await chain.append({
           type: "inspected",
@@ -90,6 +108,13 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
         });
     }
   }
+}
+
+/** Offers the seats that the next step names, and enters that step in the journal. */
+async function announce(chain: Chain, { next }: Standing): Promise<void> {
+  const step = next?.step.by === "daemon" ? undefined : next?.step, seats = redactAll(step?.seats ?? []);
+  if (JSON.stringify(seats) !== JSON.stringify(chain.crew.offered)) await chain.append({ type: "offered", seats });
+  if (step) await chain.note("assay", step.text);
 }
 
 /** The suite and the checks run as one batch, which saves a look at the whole worktree for each. */

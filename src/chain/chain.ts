@@ -2,9 +2,10 @@ import { Refusal } from "../core/errors.ts";
 import { isRunning } from "../core/process.ts";
 import { readStatus, type Status, TreeWriter } from "../git/snapshot.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
+import { redact } from "../secrets/redact.ts";
 import type { Store } from "../store/store.ts";
 import { isBystander } from "./bystanders.ts";
-import type { Fact, Timed } from "./facts.ts";
+import type { Fact, FactOf, Timed } from "./facts.ts";
 import { ChainRecord } from "./record.ts";
 
 export interface Snapshot {
@@ -12,6 +13,8 @@ export interface Snapshot {
   readonly status: Status;
   readonly bystanders: string[];
 }
+
+const JOURNAL_LIMIT = 100_000;
 
 /** A log may echo the session's environment, which is never stored. A failed run is made again anyway. */
 const withoutLogs = (key: string, value: unknown): unknown => key === "tail" ? "" : value;
@@ -49,6 +52,14 @@ export class Chain extends ChainRecord {
       )
         .execute();
     });
+  }
+
+  /** Enters words in the journal, unless they only repeat that speaker's last ones. */
+  async note(by: FactOf<"said">["by"], words: string): Promise<void> {
+    const cut = words.length > JOURNAL_LIMIT ? `… (${words.length - JOURNAL_LIMIT} more characters)` : "";
+    const text = redact(words.slice(0, JOURNAL_LIMIT)).toWellFormed() + cut;
+    const last = this.history.findLast((fact): fact is FactOf<"said"> => fact.type === "said" && fact.by === by);
+    if (text.trim() && last?.text !== text) await this.append({ type: "said", by, text });
   }
 
   async setInTurn(active: boolean): Promise<void> {

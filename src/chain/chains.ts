@@ -7,9 +7,9 @@ import type { Store } from "../store/store.ts";
 import { type Arrival, findBase, recordFound } from "./base.ts";
 import { Chain, type Snapshot } from "./chain.ts";
 import { whereCommitted } from "./succession.ts";
-import type { FactOf, Owner, Rules } from "./facts.ts";
+import type { Fact, FactOf, Owner, Rules } from "./facts.ts";
 import { assess, type Assessment } from "./flow.ts";
-import type { Plan } from "./plan.ts";
+import { flowOf } from "./flows/index.ts";
 
 /** The kind of grant by which a person waives, for a repository, whatever needs a base that cannot be run. */
 export const BASE_WAIVER = "base-cannot-run";
@@ -61,15 +61,18 @@ export class Chains {
     return this.allLive().filter(({ owner }) => owner?.session === sessionId);
   }
 
-  /** The latest chain of this worktree and its branch, whatever its state. */
-  async current(worktree: Worktree): Promise<Chain | undefined> {
-    const branch = await currentBranch(worktree);
-    const live = this.live(worktree.root).findLast(({ place }) => place.branch === branch);
+  /** The latest chain of this worktree and its branch, whatever its state. A live one comes first. */
+  async current(worktree: Worktree, { asides = true } = {}): Promise<Chain | undefined> {
+    const branch = await currentBranch(worktree), counts = (chain: Chain) => asides || !chain.opened.aside;
+    const live = this.live(worktree.root).findLast((chain) => chain.place.branch === branch && counts(chain));
     if (live) return live;
     for (const parked of this.live(worktree.root)) await this.settle(parked);
-    const row = await this.store.selectFrom("chains").select("id").where("worktree", "=", worktree.root)
-      .where("branch", "=", branch).orderBy("opened_at", "desc").executeTakeFirst();
-    return row && await this.byId(row.id);
+    const rows = await this.store.selectFrom("chains").select("id").where("worktree", "=", worktree.root)
+      .where("branch", "=", branch).orderBy("opened_at", "desc").execute();
+    for (const { id } of rows) {
+      const chain = (await this.byId(id))!;
+      if (counts(chain)) return chain;
+    }
   }
 
   async byId(id: string): Promise<Chain | undefined> {
@@ -86,17 +89,29 @@ export class Chains {
     return chain.hasWorktree && await currentBranch(chain.worktree) === chain.place.branch;
   }
 
-  async open(worktree: Worktree, arrival: Arrival, owner: Owner, plan: Plan, folder: string): Promise<Chain> {
+  async open(
+    worktree: Worktree,
+    arrival: Arrival,
+    owner: Owner,
+    first: Extract<Fact, { type: "approved" | "started" }>,
+    base?: FactOf<"opened">["base"],
+  ): Promise<Chain> {
     const concluded = await this.store.selectFrom("facts").innerJoin("chains", "chains.id", "facts.chain")
       .select(sql<string>`body ->> 'tree'`.as("tree")).where("worktree", "=", worktree.root)
-      .where(sql`body ->> 'type'`, "=", "concluded").execute();
-    const base = await findBase(worktree, arrival, new Set(concluded.map(({ tree }) => tree)));
+      .where(sql`body ->> 'type'`, "=", "concluded").where(sql`body ->> 'aside'`, "is", null).execute();
+    base ??= await findBase(worktree, arrival, new Set(concluded.map(({ tree }) => tree)));
     const place = { root: worktree.root, branch: await currentBranch(worktree) };
     const chain = new Chain(crypto.randomUUID().slice(0, 8), this.store);
     await chain.append(
-      { type: "opened", place, base, sessionStartedAt: arrival.at - FILE_CLOCK_TICK_MS },
+      {
+        type: "opened",
+        place,
+        base,
+        sessionStartedAt: arrival.at - FILE_CLOCK_TICK_MS,
+        aside: flowOf(first.plan).aside,
+      },
       { type: "transferred", owner, place },
-      { type: "approved", plan, folder },
+      first,
     );
     this.loaded.set(chain.id, chain);
     await recordFound(chain);
@@ -107,7 +122,7 @@ export class Chains {
   async transfer(chain: Chain, { owner, worktree }: { owner: Owner | undefined; worktree?: Worktree }): Promise<void> {
     const place = worktree ? { root: worktree.root, branch: await currentBranch(worktree) } : chain.place;
     // Reviewers live in the old owner's process.
-    const orphans = owner?.pid === chain.owner?.pid ? [] : chain.review.working;
+    const orphans = owner?.pid === chain.owner?.pid ? [] : chain.working;
     await chain.append(
       { type: "transferred", owner, place },
       ...orphans.map(({ id }) => ({ type: "finished" as const, spawn: id })),
@@ -137,8 +152,10 @@ export class Chains {
     const standing = { ...assess(chain, tree, rules, { retryBefore: now.retryBefore, dirtySubmodules }), bystanders };
     const { state } = standing, isNews = chain.concluded?.tree !== tree || chain.concluded.state !== state;
     if (state !== "open" && isNews && now.conclude !== false) {
-      await chain.append({ type: "concluded", tree, state, rules, bystanders });
-      for (const listener of this.conclusionListeners) await listener(chain, standing);
+      const { aside } = chain.opened;
+      await chain.append({ type: "concluded", tree, state, rules, bystanders, aside });
+      if (aside) await this.end(chain, "finished");
+      else for (const listener of this.conclusionListeners) await listener(chain, standing);
     }
 
     return standing;
@@ -146,7 +163,7 @@ export class Chains {
 
   /** Where a chain stood on the last tree that it saw. This needs no worktree, which may be gone or broken. */
   lastSeen(chain: Chain): Standing {
-    const last = ["delivered", "replaced"].includes(chain.ended?.how ?? "") ? chain.concluded : undefined;
+    const last = ["delivered", "finished", "replaced"].includes(chain.ended?.how ?? "") ? chain.concluded : undefined;
     const tree = last?.tree ?? chain.inspections.at(-1)?.tree ?? chain.opened.base.tree;
     return { ...assess(chain, tree, last?.rules ?? this.rules(chain)), bystanders: last?.bystanders ?? [] };
   }

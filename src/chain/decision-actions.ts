@@ -2,7 +2,7 @@
 export const DECISION_ACTIONS = {
   "waive": "let an unmet obligation or a standing finding pass",
   "accept": "accept the listed changes to the tests",
-  "confirm": "confirm a criterion that no command checks",
+  "confirm": "confirm what only a person can, or answer a question with --reason",
   "approve": "let a finding's reproduction run",
   "extend": "grant more review rounds",
   "pause": "hold no turn until the work goes on",

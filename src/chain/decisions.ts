@@ -4,7 +4,7 @@ import { count, oneLine } from "../core/text.ts";
 import { DECISION_ACTIONS } from "./decision-actions.ts";
 import type { Decision } from "./facts.ts";
 import { type Assessment, basisOf } from "./flow.ts";
-import { criterionId } from "./obligations/criteria.ts";
+
 import type { Obligation } from "./obligations/obligation.ts";
 import { describeTestChange, unacceptedTestChanges } from "./obligations/test-changes.ts";
 import { SANDBOX_WARNING, showCommand } from "./plan.ts";
@@ -88,14 +88,18 @@ function accept({ situation }: Assessment): Proposal {
   };
 }
 
-function confirm(assessment: Assessment, target: string | undefined): Proposal {
+function confirm(assessment: Assessment, { target, reason }: DecisionInput): Proposal {
   const obligation = unmetObligation(assessment, target ?? assessment.next?.id);
-  const criterion = assessment.situation.record.plan.criteria.find((_, index) => criterionId(index) === obligation.id);
-  if (!criterion || criterion.check) throw new Refusal("Only a criterion without a check is confirmed by a person.");
+  const { id, question, wantsAnswer, commands = [] } = obligation;
+  if (!question) throw new Refusal(`"${id}" is not for a person to confirm. A criterion without a check is.`);
+  if (wantsAnswer && !reason) throw new Refusal(`"${id}" needs an answer. Give it as the reason.`);
   return {
-    question: `Have you seen for yourself that this holds? No command checks it.\n${oneLine(criterion.text)}`,
-    subject: `${obligation.id}: ${oneLine(criterion.text)}`,
-    decisions: [{ action: "confirm", target: obligation.id, basis: basisOf(obligation, assessment.situation) }],
+    question: wantsAnswer ? `Is this your answer? ${oneLine(reason!)}\n${question}` : question,
+    subject: `${id}: ${oneLine(question.slice(question.indexOf("\n") + 1), 500)}`,
+    decisions: [
+      { action: "confirm", target: id, basis: basisOf(obligation, assessment.situation) },
+      ...commands.map((command) => ({ action: "approve" as const, command })),
+    ],
   };
 }
 
@@ -125,7 +129,7 @@ export function propose(assessment: Assessment, input: DecisionInput): Proposal 
     case "accept":
       return accept(assessment);
     case "confirm":
-      return confirm(assessment, input.target);
+      return confirm(assessment, input);
     case "approve":
       return approve(assessment, input.target);
     case "extend":

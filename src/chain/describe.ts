@@ -2,6 +2,7 @@ import { count, oneLine, someOf } from "../core/text.ts";
 import type { Chain } from "./chain.ts";
 import type { Standing } from "./chains.ts";
 import type { Rules } from "./facts.ts";
+import { flowOf } from "./flows/index.ts";
 import { callDecide, type Obligation } from "./obligations/obligation.ts";
 import { FLAKY } from "./obligations/runs.ts";
 import { isStrict, WRITE_A_TEST } from "./obligations/tdd.ts";
@@ -48,7 +49,9 @@ export function describeChain(chain: Chain, { state, obligations, situation, bys
   const unaccepted = unacceptedTestChanges(situation).map(describeTestChange);
   const remark = chain.ended?.how === "delivered" ? ", delivered" : chain.paused && state === "open" ? ", paused" : "";
   return [
-    `Chain ${chain.id} on ${chain.place.branch} is ${state}${remark}: ${oneLine(chain.plan.title)}`,
+    `Chain ${chain.id}${
+      chain.plan.flow ? ` (${chain.plan.flow})` : ""
+    } on ${chain.place.branch} is ${state}${remark}: ${oneLine(chain.plan.title)}`,
     ...obligations.map(obligationLine),
     ...unaccepted.length > 0 ? ["Changes to the tests, for a person to accept:", ...unaccepted] : [],
     ...findings.length > 0 ? ["Findings:", ...findings.map(findingLine)] : [],
@@ -59,6 +62,7 @@ export function describeChain(chain: Chain, { state, obligations, situation, bys
 }
 
 function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
+  if (chain.ended?.how === "finished") return "The chain has ended. It proves no change.";
   if (chain.ended && chain.ended.how !== "out-of-rounds") {
     return "This chain is history. `plan` opens a new one.";
   }
@@ -77,7 +81,10 @@ function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
 /** What `next` returns. */
 export function describeNext(chain: Chain, standing: Standing): string {
   const { next, obligations } = standing;
-  if (!next) return `${describeChain(chain, standing)}\n\n${closingAdvice(chain, standing)}`;
+  if (!next) {
+    const conclusion = standing.state !== "abandoned" && flowOf(chain.plan).conclusion?.(standing);
+    return [describeChain(chain, standing), conclusion, closingAdvice(chain, standing)].filter(Boolean).join("\n\n");
+  }
   const ignored = obligations.filter(({ advisory, step }) => advisory && step && step.by !== "daemon");
   const unsupported = chain.review.findings.filter(({ fate }) => fate === "unsupported").map(({ id }) => id);
   const log = next.step.by !== "daemon" && next.step.log;
@@ -93,7 +100,8 @@ export function describeNext(chain: Chain, standing: Standing): string {
 
 /** What `plan` returns. */
 export function afterApproval(chain: Chain, rules: Rules, amended: boolean): string {
-  const step = isStrict(chain, rules) && !chain.red ? WRITE_A_TEST : "Implement it, tests included, then call `next`.";
+  const build = isStrict(chain, rules) && !chain.red ? WRITE_A_TEST : "Implement it, tests included, then call `next`.";
+  const step = chain.plan.flow ? "Call `next`." : build;
   const left = amended ? "" : someOf(chain.found?.bystanders ?? []);
   return `The user approved the plan: chain ${chain.id} is ${amended ? "amended" : "open"}. ${step}` +
     (left &&
@@ -118,6 +126,7 @@ export function chainData(chain: Chain, standing: Standing): Record<string, unkn
     id: chain.id,
     state,
     title: chain.plan.title,
+    flow: chain.plan.flow ?? "build",
     worktree: chain.place.root,
     branch: chain.place.branch,
     owner: chain.owner?.session ?? null,
@@ -126,10 +135,11 @@ export function chainData(chain: Chain, standing: Standing): Record<string, unkn
     paused: chain.paused,
     delivered: chain.ended?.how === "delivered",
     plan: chain.plan,
-    obligations: obligations.map(({ id, status, detail, advisory }) => ({
+    obligations: obligations.map(({ id, status, detail, advisory, question }) => ({
       id,
       status,
       detail,
+      question,
       advisory: advisory || undefined,
     })),
     findings: chain.review.findings,

@@ -1,5 +1,6 @@
 import type { RunResult } from "../runner/run.ts";
 import type { Channel } from "../store/ledger.ts";
+import type { CrewFact } from "./crew/crew.ts";
 import type { TestChange } from "./integrity/test-changes.ts";
 import type { Plan } from "./plan.ts";
 import type { ReviewFact } from "./review/facts.ts";
@@ -77,10 +78,14 @@ export type Fact =
     base: { commit?: string; tree: string };
     /** Untracked files unchanged since before this time are bystanders. */
     sessionStartedAt: number;
+    /** It proves no change, so its verdict covers no commit. See `Flow.aside`. */
+    aside?: boolean;
   }
   /** The worktree at first approval, with the `older` changes that were there before the session. */
   | { type: "found"; tree: string; dirtySubmodules: readonly string[]; bystanders: string[]; older: string[] }
   | { type: "approved"; plan: Plan; folder: string }
+  /** A flow that begins without a person's yes. Its plan has no commands. */
+  | { type: "started"; plan: Plan; folder: string; request: string }
   | { type: "transferred"; owner?: Owner; place: Place }
   | { type: "left" }
   | { type: "turn"; active: boolean }
@@ -90,11 +95,17 @@ export type Fact =
   | { type: "ran"; run: Run }
   | { type: "red"; command: string }
   | { type: "noted"; tree: string; note: string }
+  /** For the journal alone: a prompt, the end of a reply, or an action that `next` gave. */
+  | { type: "said"; by: "person" | "model" | "assay"; text: string }
+  | { type: "entry"; kind: string; data: object }
+  | { type: "bound"; spawn: string; agent: string }
+  | { type: "finished"; spawn: string; tree?: string }
   | { type: "decided"; decision: Decision; reason: string; channel: Channel }
-  | { type: "concluded"; tree: string; state: ChainState; rules: Rules; bystanders: string[] }
+  | { type: "concluded"; tree: string; state: ChainState; rules: Rules; bystanders: string[]; aside?: boolean }
   | { type: "reopened" }
-  | { type: "ended"; how: "delivered" | "replaced" | "abandoned" | "out-of-rounds" }
-  | ReviewFact;
+  | { type: "ended"; how: "delivered" | "finished" | "replaced" | "abandoned" | "out-of-rounds" }
+  | ReviewFact
+  | CrewFact;
 
 export type Timed<T> = T & { at: number };
 export type FactOf<Type extends Fact["type"]> = Timed<Extract<Fact, { type: Type }>>;

@@ -1,29 +1,10 @@
 import { digest } from "../core/digest.ts";
 import type { ChainState, Rules } from "./facts.ts";
-import { change } from "./obligations/change.ts";
-import { checkedCriteria, confirmedCriteria } from "./obligations/criteria.ts";
+import { flowOf } from "./flows/index.ts";
 import type { Obligation, Situation, Step } from "./obligations/obligation.ts";
-import { findings, reproductions, review, selfReview } from "./obligations/review.ts";
-import { suite } from "./obligations/suite.ts";
-import { tdd } from "./obligations/tdd.ts";
-import { testChanges, unacceptedTestChanges } from "./obligations/test-changes.ts";
+import { unacceptedTestChanges } from "./obligations/test-changes.ts";
 import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
-
-/**
- * The build flow, in stages. The daemon does all that it can for one stage before anyone else is asked to act, and
- * starts on a stage only when those before it need nothing. A person's confirmation comes last, as an edit voids it.
- */
-const BUILD_FLOW: ((situation: Situation) => Obligation[])[][] = [
-  [tdd],
-  [change],
-  [testChanges, suite, checkedCriteria],
-  [reproductions],
-  [review],
-  [findings],
-  [selfReview],
-  [confirmedCriteria],
-];
 
 export interface Assessment {
   readonly state: ChainState;
@@ -38,7 +19,8 @@ export const commandsDigest = (record: ChainRecord): string =>
 
 export const basisOf = (obligation: Obligation, { tree }: Situation): string => obligation.basis ?? tree;
 
-function withWaiver(obligation: Obligation, situation: Situation): Obligation {
+/** The obligation as a person's waivers leave it. */
+export function withWaiver(obligation: Obligation, situation: Situation): Obligation {
   if (obligation.status !== "unmet") return obligation;
   const waived = obligation.needsBase && situation.rules.baseWaived ||
     situation.record.decided("waive")
@@ -56,9 +38,8 @@ export function assess(
   const commands = commandsDigest(record);
   const inspection = record.inspections.findLast((made) => made.tree === tree && made.commands === commands);
   const situation: Situation = { record, tree, rules, inspection, retryBefore, dirtySubmodules };
-  const stages = BUILD_FLOW.map((stage) =>
-    stage.flatMap((obligationsOf) => obligationsOf(situation)).map((obligation) => withWaiver(obligation, situation))
-  );
+  const stages = flowOf(record.plan).stages(situation)
+    .map((stage) => stage.map((obligation) => withWaiver(obligation, situation)));
   const obligations = stages.flat();
   const next = record.ended ? undefined : nextOf(stages, situation);
   return { state: stateOf(record, obligations, next !== undefined), situation, obligations, next };

@@ -35,8 +35,9 @@ export type Hold =
 
 /** Changes whenever the chain gets anywhere. Repeating a failing run does not change it. */
 function pointOf({ situation, obligations }: Assessment): string {
-  const sealed = situation.record.review.spawns.filter((spawn) => spawn.sealed).length;
-  return `${situation.tree} ${sealed} ${obligations.filter(({ status }) => status !== "unmet").length}`;
+  const sealed = situation.record.spawns.filter((spawn) => spawn.sealed).length;
+  const entries = [...situation.record.entries.values()].flat().length;
+  return `${situation.tree} ${sealed} ${entries} ${obligations.filter(({ status }) => status !== "unmet").length}`;
 }
 
 /** Whether the owning session's turn may end. */

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { digest } from "../core/digest.ts";
+import { anyObject } from "../core/input.ts";
+import { lacking } from "../core/lists.ts";
 import { fitsQuestionBox } from "../core/question.ts";
 import { count, oneLine, printable } from "../core/text.ts";
 
@@ -17,14 +19,26 @@ export const planSchema = z.object({
   strictTdd: z.boolean().optional().describe("Only if the user asks for tests first."),
   delivery: z.object({ remote: z.string().max(200), branch: z.string().max(200) }).optional()
     .describe("Only if the user wants pushes before the proof."),
+  flow: z.string().max(40).optional().describe("This and the rest: only as a skill says."),
+  feature: z.string().trim().max(60).optional(),
+  details: anyObject.optional(),
 });
 
-export type Plan = z.infer<typeof planSchema>;
+export type PlanInput = z.infer<typeof planSchema>;
+
+export interface Plan extends Omit<PlanInput, "details"> {
+  /** What the flow made of the input's. */
+  details?: unknown;
+  /** What the flow pins besides the suite and the checks. */
+  commands?: string[];
+}
+
 export type Criterion = Plan["criteria"][number];
 
 /** The suite first, then each check, without repeats. */
-export function commandsOf({ suite, criteria }: Plan): string[] {
-  return [...new Set([suite, ...criteria.map(({ check }) => check)])].filter((command) => !!command) as string[];
+export function commandsOf({ suite, criteria, commands = [] }: Plan): string[] {
+  return [...new Set([suite, ...criteria.map(({ check }) => check), ...commands])]
+    .filter((command): command is string => !!command);
 }
 
 /** What a review was measured against. New wording needs a new review; a corrected command does not. */
@@ -50,7 +64,9 @@ function numbersOf({ criteria }: Plan, test: (criterion: Criterion) => unknown):
 export function approvalText(plan: Plan, setting: { amends: boolean; folder: string; notes: string[] }): string {
   const kept = numbersOf(plan, ({ keepsBehaviour }) => keepsBehaviour), asked = numbersOf(plan, ({ check }) => !check);
   const commands = commandsOf(plan).length;
+  const further = lacking(commandsOf(plan), commandsOf({ ...plan, commands: [] }), String);
   const notes = [
+    plan.feature && `For ${oneLine(plan.feature)}.`,
     setting.folder && `Runs in ${oneLine(setting.folder)}/.`,
     kept && `Only keeps behaviour, so need not fail first: ${kept}.`,
     asked && `No command, so you will be asked: ${asked}.`,
@@ -59,10 +75,13 @@ export function approvalText(plan: Plan, setting: { amends: boolean; folder: str
     ...setting.notes,
   ];
   const head = [
-    `${setting.amends ? "Amend" : "Approve"} Assay's plan: ${oneLine(plan.title, 110)}`,
+    `${setting.amends ? "Amend" : "Approve"} Assay's ${plan.flow ? `${plan.flow} ` : ""}plan: ${
+      oneLine(plan.title, 110)
+    }`,
     commands > 0 && `Assay will run ${count(commands, "command")}: ${SANDBOX_WARNING}.`,
     notes.filter(Boolean).join(" "),
     plan.suite ? `Suite: ${showCommand(plan.suite)}` : "No suite: nothing checks the rest of the project.",
+    further.length > 0 && `Also runs: ${further.map(showCommand).join("  │  ")}`,
   ].filter(Boolean);
   const prose = plan.criteria.map(({ text }, index) => `${index + 1}. ${oneLine(text, 120)}`);
   const whole = [

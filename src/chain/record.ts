@@ -1,13 +1,18 @@
+import { Crew, type Shift } from "./crew/crew.ts";
 import type { Decision, Fact, FactOf, Inspection, Owner, Place, Run, Timed } from "./facts.ts";
 import type { Plan } from "./plan.ts";
-import { Review } from "./review/review.ts";
+import { Review, type Spawn } from "./review/review.ts";
 
 /** All that is known about a chain, folded from its facts. Nothing here is stored. */
 export class ChainRecord {
   opened!: FactOf<"opened">;
   found?: FactOf<"found">;
   foundAside?: ReadonlySet<string>;
+  readonly history: Timed<Fact>[] = [];
   plan!: Plan;
+  /** The latest plan that a person approved. A started flow has none at first. */
+  approved?: FactOf<"approved">;
+  started?: FactOf<"started">;
   /** Where the commands run, relative to the worktree. */
   folder = "";
   place!: Place;
@@ -23,6 +28,9 @@ export class ChainRecord {
   readonly runs: Timed<Run>[] = [];
   readonly inspections: Inspection[] = [];
   readonly review: Review = new Review();
+  readonly crew: Crew = new Crew();
+  /** A flow's own facts, by kind. */
+  readonly entries: Map<string, Timed<object>[]> = new Map();
   readonly decisions: FactOf<"decided">[] = [];
   /** Self-review notes by tree. */
   readonly notes: Map<string, string> = new Map();
@@ -42,6 +50,7 @@ export class ChainRecord {
 
   apply(fact: Timed<Fact>): void {
     this.lastFactAt = fact.at;
+    this.history.push(fact);
     switch (fact.type) {
       case "opened":
         this.opened = fact;
@@ -51,8 +60,11 @@ export class ChainRecord {
         this.found = fact;
         this.foundAside = new Set(fact.bystanders);
         break;
+      case "started":
       case "approved":
-        Object.assign(this, { plan: fact.plan, folder: fact.folder, paused: false, concluded: undefined });
+        Object.assign(this, { [fact.type]: fact, plan: fact.plan, folder: fact.folder });
+        Object.assign(this, { paused: false, concluded: undefined });
+        this.crew.offered = [];
         break;
       case "turn":
         this.inTurn = fact.active;
@@ -97,9 +109,39 @@ export class ChainRecord {
       case "ended":
         this.ended = fact;
         break;
+      case "said":
+        break;
+      case "entry":
+        this.entries.getOrInsert(fact.kind, []).push({ ...fact.data, at: fact.at });
+        break;
+      case "bound":
+        for (const seats of [this.review, this.crew]) seats.bind(fact.spawn, fact.agent);
+        break;
+      case "finished":
+        for (const seats of [this.review, this.crew]) seats.finish(fact.spawn, fact.tree);
+        break;
+      case "offered":
+      case "assigned":
+      case "began":
+      case "filed":
+        this.crew.apply(fact);
+        break;
       default:
         this.review.apply(fact);
     }
+  }
+
+  /** Every attempt at a seat, of the review and of the crew. */
+  get spawns(): (Spawn | Shift)[] {
+    return [...this.review.spawns, ...this.crew.spawns];
+  }
+
+  get working(): (Spawn | Shift)[] {
+    return [...this.review.working, ...this.crew.working];
+  }
+
+  spawnOf(agent: string): Spawn | Shift | undefined {
+    return this.review.spawnOf(agent) ?? this.crew.spawnOf(agent);
   }
 
   decided<Action extends Decision["action"]>(action: Action): (Decision & { action: Action })[] {

@@ -33,3 +33,15 @@ export function bullets(items: readonly string[], limit = 30): string {
   const rest = items.length > limit ? [`and ${items.length - limit} more`] : [];
   return [...items.slice(0, limit), ...rest].map((item) => `- ${item}`).join("\n");
 }
+
+/** Markdown sections, without those that have no text. */
+export function sections(parts: readonly (readonly [string, string | false | undefined])[]): string {
+  return parts.flatMap(([title, text]) => text ? [`## ${title}\n\n${text}`] : []).join("\n\n");
+}
+
+/** A Markdown fence that the text cannot close. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

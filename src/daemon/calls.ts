@@ -1,19 +1,13 @@
-import * as z from "zod";
 import type { Payload } from "../claude/event.ts";
-import { REVIEWER_AGENT } from "../claude/names.ts";
+import { agentKindOf } from "../claude/names.ts";
 import type { Reply } from "../claude/reply.ts";
 import { digest } from "../core/digest.ts";
 import { Refusal, UsageError } from "../core/errors.ts";
+import { parseInput } from "../core/input.ts";
 import { fitsQuestionBox, withPointer } from "../core/question.ts";
 import { printable } from "../core/text.ts";
 import type { Caller, Operation, OperationContext, OperationRequest, Outcome } from "./operation.ts";
 import type { Services } from "./services.ts";
-
-function parseInput(operation: Operation, input: unknown): unknown {
-  const parsed = operation.input.safeParse(input);
-  if (parsed.success) return parsed.data;
-  throw new UsageError(`Wrong input for \`${operation.name}\`:\n${z.prettifyError(parsed.error)}`);
-}
 
 const callDigest = ({ name }: Operation, input: unknown): string => digest(JSON.stringify([name, input]));
 
@@ -21,7 +15,7 @@ const callDigest = ({ name }: Operation, input: unknown): string => digest(JSON.
 const questionDigest = (question: string): string => digest(question.replace(/\nWarning: .*/g, ""));
 
 function checkCaller({ name, callers }: Operation, { agentId, agentType }: Caller): void {
-  const role = !agentId ? "main" : agentType === REVIEWER_AGENT ? "seat" : "subagent";
+  const role = !agentId ? "main" : agentKindOf(agentType) ? "seat" : "subagent";
   if (callers.includes(role)) return;
   throw new Refusal(
     callers.includes("seat")
@@ -43,7 +37,7 @@ export async function announceCall(services: Services, operation: Operation, pay
   const caller = { sessionId, agentId, agentType };
   try {
     checkCaller(operation, caller);
-    const input = parseInput(operation, payload.tool_input ?? {});
+    const input = parseInput(operation.input, payload.tool_input ?? {}, `\`${operation.name}\``);
     const question = await operation.question?.(input, { services, cwd, caller });
     if (question && agentId) throw new Refusal("That takes the person's yes, which only the main thread can ask for.");
     const ticket = { call: callDigest(operation, input), question: question && questionDigest(question), caller, cwd };
@@ -63,7 +57,7 @@ export async function performCall(
   request: OperationRequest,
   common: Pick<OperationContext, "services" | "signal" | "progress">,
 ): Promise<Outcome> {
-  const input = parseInput(operation, request.input);
+  const input = parseInput(operation.input, request.input, `\`${operation.name}\``);
   if ("cwd" in request) {
     if (!operation.callers.includes("person")) throw new UsageError(`\`${operation.name}\` is not a command.`);
     return await operation.run(input, { ...common, cwd: request.cwd, env: request.env, channel: "terminal" });

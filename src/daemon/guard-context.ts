@@ -29,7 +29,7 @@ function realFolder(path: string): string {
 }
 
 async function standingAt(worktree: Worktree, chains: Chains | undefined): Promise<ChainStanding | undefined> {
-  const chain = await chains?.current(worktree);
+  const chain = await chains?.current(worktree, { asides: false });
   if (!chains || !chain) return undefined;
   const { state } = await chains.assess(chain, { conclude: false });
   return { state, title: chain.plan.title, delivery: chain.plan.delivery, endedAt: chain.ended?.at };

@@ -45,7 +45,7 @@ export interface Operation<Input = unknown> {
   readonly input: z.ZodType<Input>;
   /** Who may call it: a person at the command line, the main thread, a seated reviewer, any subagent. */
   readonly callers: readonly ("person" | "main" | "seat" | "subagent")[];
-  /** The MCP tool's description. Every model request carries it. */
+  /** The MCP tool's description. Every model request carries it. Without one, the model reaches it through `do`. */
   readonly description?: string;
   /**
    * What the person must say yes to before a model's call runs, its gist first; undefined if nothing.

@@ -9,3 +9,8 @@ export function redact(text: string): string {
   }
   return masked + text.slice(position);
 }
+
+/** A copy of plain data, with every text in it redacted. */
+export function redactAll<Data>(data: Data): Data {
+  return data && JSON.parse(JSON.stringify(data), (_, value) => typeof value === "string" ? redact(value) : value);
+}

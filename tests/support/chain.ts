@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { connect } from "./mcp.ts";
 import { sandbox } from "./sandbox.ts";
 
-export const REVIEWER = "assay:reviewer";
+export const REVIEWER = "assay:reviewer", BUILDER = "assay:builder";
 
 const nodeTest = (name, from, body) =>
   `import assert from "node:assert";\nimport test from "node:test";\nimport * as math from "${from}";\n\n` +
@@ -47,6 +47,7 @@ export async function session(box, { env, ...fields } = {}) {
     call,
     hook,
     plan: (plan, more) => call("plan", plan, more),
+    do: (operation, input, more) => call("do", { operation, input }, more),
     async next(input = {}) {
       const { text, reason } = await call("next", input);
       return text ?? reason;
@@ -57,7 +58,7 @@ export async function session(box, { env, ...fields } = {}) {
     status: async () => (await box.json(["status"], fields.cwd && { cwd: fields.cwd })).chain,
     obligation: async (id) => (await self.status()).obligations.find((obligation) => obligation.id === id),
 
-    /** Spawns a reviewer in the background; undefined if it is denied. */
+    /** Spawns a reviewer, or the `subagent_type` given, in the background; undefined if it is denied. */
     async spawn(input = {}) {
       const tool_use_id = crypto.randomUUID(), agent_id = crypto.randomUUID().slice(0, 8);
       const tool = {
@@ -67,15 +68,18 @@ export async function session(box, { env, ...fields } = {}) {
       };
       const { verdict, updatedInput } = await hook("PreToolUse", tool);
       if (verdict !== "allow") return undefined;
-      const agent = { agent_id, agent_type: REVIEWER };
+      const agent = { agent_id, agent_type: tool.tool_input.subagent_type };
       await hook("SubagentStart", agent);
       await hook("PostToolUse", { ...tool, tool_response: { status: "async_launched", agentId: agent_id } });
       return {
         input: updatedInput,
         brief: updatedInput.prompt,
-        seat: updatedInput.prompt.match(/^# Assay review: (.*)/)[1],
-        task: { id: agent_id, type: "subagent", status: "running", agent_type: REVIEWER },
+        seat: updatedInput.prompt.match(/^# Assay (?:review|seat): (.*)/)[1],
+        task: { id: agent_id, type: "subagent", status: "running", agent_type: tool.tool_input.subagent_type },
         report: (findings = [], verdicts) => call("report", { findings, verdicts }, agent),
+        file: (result, findings = []) => call("report", { findings, result }, agent),
+        /** Asks the hook about one of the agent's own calls. */
+        before: (name, input) => box.before(name, input, { ...fields, ...agent }),
         end: () => hook("SubagentStop", agent),
       };
     },

@@ -48,7 +48,7 @@ export function clientEnv(box, model) {
  * - `person({tool, input, reason})` answers each permission prompt; by default, yes. `null` means nobody to ask.
  * - `mode` is the permission mode. Bash is allowed outright, so under the default mode only hooks ask.
  * - `plugin: false` leaves out --plugin-dir. `args`, `env` and `cwd` go to the client.
- * - `reviewer`, `agent` and `onTurn` go to `serveModel`.
+ * - `reviewer`, `persona`, `agent` and `onTurn` go to `serveModel`.
  */
 export async function session(box, options = {}) {
   const { person = () => true, mode = "acceptEdits", plugin = box.plugin, args = [], env, cwd = box.project } = options;

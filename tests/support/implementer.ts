@@ -1,7 +1,7 @@
 // Pieces of a scripted main thread, for `yield*`. Each returns what the model heard last.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { PLAN, REVIEWER, WORK } from "./chain.ts";
+import { PLAN, WORK } from "./chain.ts";
 import { assayCall, call } from "./model.ts";
 
 /** Writes files with the client's own tool, which wants an existing file read first. */
@@ -22,17 +22,19 @@ export function* implementing(box, { plan = PLAN, work = WORK } = {}) {
 }
 
 /**
- * Calls `next` and does the routine part of what it says: spawn reviewers, wait, self-review.
+ * Calls `next` and does the routine part of what it says: spawn agents, wait, self-review.
  * It returns when the chain has ended, or asks for anything else. `spawn` adds to each Agent call.
  */
 export function* following({ background = false, spawn = {} } = {}) {
-  const reviewer = { subagent_type: REVIEWER, description: "Review", prompt: "Review", run_in_background: background };
-  for (let step = 0, input = {}; step < 40; step++) {
+  const agent = { description: "Review", prompt: "Review", run_in_background: background };
+  for (let step = 0, input = {}; step < 80; step++) {
     const heard = yield assayCall("next", input), [, action = ""] = heard.match(/is open\. Next: (.*)/) ?? [];
-    const seats = Number(action.match(/^Spawn (\d+) reviewer/)?.[1] ?? 0);
+    const [, amount = 0, kind] = action.match(/^Spawn (\d+) (reviewer|builder)/) ?? [], seats = Number(amount);
     input = action.startsWith("Self-review") ? { note: "I reread the diff and found nothing to change." } : {};
-    if (seats > 0) yield Array.from({ length: seats }, () => call("Agent", { ...reviewer, ...spawn }));
-    if (seats > 0 && background || action.startsWith("Reviewers are at work")) yield "I am waiting for the reviewers.";
+    if (seats > 0) {
+      yield Array.from({ length: seats }, () => call("Agent", { ...agent, subagent_type: `assay:${kind}`, ...spawn }));
+    }
+    if (seats > 0 && background || /^\w+ are at work/.test(action)) yield "I am waiting for the reviewers.";
     else if (!seats && !input.note) return heard;
   }
   throw new Error("`next` never came to an end");

@@ -65,11 +65,11 @@ function reply(request, turn) {
 export const cleanReview = () => [assayCall("report", { findings: [] }), "No findings."];
 
 /**
- * `reviewer({seat, brief})` gives the script of each subagent that got a brief from Assay, and `agent(prompt)` that of
- * any other subagent. `requests` lists what the model was sent: `{thread, seat, first, heard, turn, body}`, where `thread`
- * is "main", "reviewer", "agent" or "side" (titles and summaries).
+ * `reviewer({seat, brief})` gives the script of each subagent on the review panel, `persona({seat, brief})` that of each
+ * in a flow's own seat, and `agent(prompt)` that of any other. `requests` lists what the model was sent:
+ * `{thread, seat, first, heard, turn, body}`, where `thread` is one of those three, "main" or "side" (titles and summaries).
  */
-export function serveModel({ reviewer = cleanReview, agent = () => [], onTurn = () => {} } = {}) {
+export function serveModel({ reviewer = cleanReview, persona = () => [], agent = () => [], onTurn = () => {} } = {}) {
   const requests = [], faults = [], subagents = new Map();
   let main = player([]);
 
@@ -79,9 +79,11 @@ export function serveModel({ reviewer = cleanReview, agent = () => [], onTurn = 
     }
     if (!agentId) return { thread: "main", answer: main };
     if (!subagents.has(agentId)) {
-      const prompt = textOf(messages), [brief, seat] = prompt.match(/^# Assay review: (\S+)[^]*/m) ?? [];
-      const answer = player(seat ? reviewer({ seat, brief }) : agent(prompt));
-      subagents.set(agentId, { thread: seat ? "reviewer" : "agent", seat, answer });
+      const prompt = textOf(messages), [brief, kind, name] = prompt.match(/^# Assay (review|seat): (.+)[^]*/m) ?? [];
+      const thread = { review: "reviewer", seat: "persona" }[kind] ?? "agent";
+      const seat = thread === "reviewer" ? name.split(" ")[0] : name;
+      const answer = player(seat ? { reviewer, persona }[thread]({ seat, brief }) : agent(prompt));
+      subagents.set(agentId, { thread, seat, answer });
     }
     return subagents.get(agentId);
   }

@@ -1,5 +1,6 @@
 import { oneLine } from "../../core/text.ts";
-import { callDecide, met, type Obligation, type Situation, unmet } from "./obligation.ts";
+import { type Obligation, type Situation, unmet } from "./obligation.ts";
+import { byPerson } from "./person.ts";
 import { failsOn, passesNow, quoted } from "./runs.ts";
 
 export const criterionId = (index: number): string => `criterion-${index + 1}`;
@@ -25,16 +26,19 @@ export function checkedCriteria(situation: Situation): Obligation[] {
 }
 
 /** A criterion that no command can check is met by a person's word on this tree, never by the model's. */
-export function confirmedCriteria({ record, tree, rules }: Situation): Obligation[] {
+export function confirmedCriteria(situation: Situation): Obligation[] {
+  const { record, tree, rules } = situation;
   return record.plan.criteria.flatMap(({ check, text }, index) => {
     if (check) return [];
-    const id = criterionId(index), basis = `${tree} ${text}`;
-    const confirmed = record.decided("confirm").some((decision) => decision.basis === basis);
-    const verdict = confirmed ? met("confirmed by a person") : unmet(`a person has to confirm: ${oneLine(text)}`, {
-      by: "person",
-      text: `No command checks criterion ${index + 1} ("${oneLine(text)}"). Tell the user how to see it for ` +
-        `themselves, then ${callDecide("confirm", id)}.`,
+    const obligation = byPerson(situation, {
+      id: criterionId(index),
+      basis: `${tree} ${text}`,
+      question: `Have you seen for yourself that this holds? No command checks it.\n${oneLine(text)}`,
+      detail: `a person has to confirm: ${oneLine(text)}`,
+      before: `No command checks criterion ${index + 1} ("${
+        oneLine(text)
+      }"). Tell the user how to see it for themselves`,
     });
-    return [{ id, ...verdict, basis, advisory: rules.criteria === "advisory" }];
+    return [{ ...obligation, advisory: rules.criteria === "advisory" }];
   });
 }

@@ -1,3 +1,6 @@
+import type { Advancing } from "../advance.ts";
+import type { Chain } from "../chain.ts";
+import type { Assignment } from "../crew/persona.ts";
 import type { Inspection, Rules, Run } from "../facts.ts";
 import type { ChainRecord } from "../record.ts";
 
@@ -13,6 +16,9 @@ export interface Situation {
   readonly retryBefore: number;
 }
 
+/** A flow's own I/O, inside `next`. It has to append a fact, or throw a Refusal. What it returns goes to the model. */
+export type Action<Input = void> = (chain: Chain, setting: Advancing, input: Input) => Promise<string | void>;
+
 /** Work that the daemon does itself, inside `next`. */
 export type Task =
   | { kind: "inspect" }
@@ -21,13 +27,22 @@ export type Task =
   | { kind: "scratch"; command: string; where: Exclude<Run["where"], "worktree">; tree: string; withTests?: boolean }
   | { kind: "record-red"; command: string }
   | { kind: "open-round" }
-  | { kind: "give-up" };
+  | { kind: "give-up" }
+  | { kind: "act"; act: Action };
 
 /** What would move an unmet obligation on, and who has to do it. */
 export type Step =
   | { by: "daemon"; task: Task }
   /** `text` is said to the model. For `person` it names the `decide` call that asks them. */
-  | { by: "model" | "person" | "reviewers"; text: string; log?: string };
+  | {
+    by: "model" | "person" | "reviewers";
+    text: string;
+    log?: string;
+    /** What the next spawns are given. */
+    seats?: Assignment[];
+    /** Takes the `submit` of a `next` call. */
+    takes?: Action<unknown>;
+  };
 
 export interface Obligation {
   readonly id: string;
@@ -41,6 +56,10 @@ export interface Obligation {
   readonly basis?: string;
   /** The only thing missing is a base that can be run. */
   readonly needsBase?: boolean;
+  /** A person's yes to this meets it: see `byPerson`. */
+  readonly question?: string;
+  readonly wantsAnswer?: boolean;
+  readonly commands?: readonly string[];
 }
 
 export type Verdict = Omit<Obligation, "id">;

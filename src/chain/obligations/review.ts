@@ -1,11 +1,9 @@
 import { count } from "../../core/text.ts";
+import { ATTEMPTS_PER_SEAT, SPAWNS_AT_ONCE } from "../crew/staffing.ts";
 import { commandsOf, requirementsOf } from "../plan.ts";
 import { blocks, describeFinding, type Finding, placeOf } from "../review/findings.ts";
 import { awaiting, callDecide, met, type Obligation, type Situation, unmet, type Verdict } from "./obligation.ts";
 import { failsOn, passesNow, quoted } from "./runs.ts";
-
-const SPAWNS_AT_ONCE = 8;
-const ATTEMPTS_PER_SEAT = 3;
 
 function roundsLeft({ record, rules }: Situation): number {
   const granted = record.decided("extend").reduce((sum, { rounds }) => sum + rounds, rules.rounds);

@@ -63,7 +63,13 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
     concludedAt: chain.concluded?.tree === tree ? new Date(chain.concluded.at).toISOString() : undefined,
     tree,
     base: chain.opened.base,
-    plan: { title: scrub.text(plan.title), suite: plan.suite ? scrub.command(plan.suite) : undefined, folder },
+    plan: {
+      title: scrub.text(plan.title),
+      flow: plan.flow,
+      feature: plan.feature,
+      suite: plan.suite ? scrub.command(plan.suite) : undefined,
+      folder,
+    },
     commands: commandRecords(chain, tree, scrub),
     criteria: plan.criteria.map(({ text, check, keepsBehaviour = false }, index) => ({
       text: scrub.text(text),

@@ -45,6 +45,8 @@ const receiptSchema = z.object({
   base: z.object({ commit: objectId.optional(), tree: objectId }),
   plan: z.object({
     title: z.string(),
+    flow: z.string().optional(),
+    feature: z.string().optional(),
     suite: z.string().optional(),
     folder: z.string().refine((folder) => !/^\/|(^|\/)\.\.(\/|$)/.test(folder), "must lie inside the repository"),
   }),

@@ -1,4 +1,4 @@
-import { bullets, oneLine, someOf } from "../../core/text.ts";
+import { bullets, fenced, oneLine, sections, someOf } from "../../core/text.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Assessment } from "../flow.ts";
 import { describeTestChange, testChangesOf } from "../obligations/test-changes.ts";
@@ -23,13 +23,6 @@ const HOW_TO_RULE =
   "Give `report` a `verdicts` entry for each, with a reason. `fixed`: you have read the code and the " +
   "fault is gone. `wrong`: the author's dispute, which is a claim to check against the code, is right. Otherwise " +
   "`stands`, as does a finding without a verdict.";
-
-/** A fence that the text cannot close. */
-function fenced(text: string, language: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
 
 function withDispute(finding: Finding): string {
   const argument = finding.dispute?.heard === false &&
@@ -57,7 +50,7 @@ export function writeBrief({ seat, round, assessment, parts, paths, bystanders, 
   const fixed = review.findings.filter(({ fate, severity }) => fate === "fixed" && severity === "critical");
   const evidence = assessment.obligations.filter(({ id }) => /^(suite|criterion|reproduction|tdd)/.test(id));
   const since = round.from === opened.base.tree ? "the base" : "the last review";
-  const sections: [string, string | false | undefined][] = [
+  const body = sections([
     ["Your task", persona ? persona.instructions || "Review the change." : ROLES[seat.role]],
     [
       "The team also asks",
@@ -105,7 +98,6 @@ export function writeBrief({ seat, round, assessment, parts, paths, bystanders, 
       parts.length > 1 ? `Diff, part ${seat.part + 1} of ${parts.length} (other seats read the rest)` : "Diff",
       parts[seat.part] && fenced(parts[seat.part], "diff"),
     ],
-  ];
-  const body = sections.flatMap(([title, text]) => text ? [`## ${title}\n\n${text}`] : []);
-  return redact([`# Assay review: ${seat.name}`, ...body].join("\n\n")).toWellFormed();
+  ]);
+  return redact(`# Assay review: ${seat.name}\n\n${body}`).toWellFormed();
 }

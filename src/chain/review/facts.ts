@@ -52,9 +52,7 @@ export type ReviewFact =
   | { type: "round"; round: Round }
   /** A spawn of a reviewer, named by its tool-use id, took a seat of the latest round. */
   | { type: "spawned"; spawn: string; seat: string }
-  | { type: "bound"; spawn: string; agent: string }
   | { type: "reported"; agent: string; findings: GradedFinding[]; rulings: Ruling[] }
-  | { type: "finished"; spawn: string }
   /** A critical finding of the chain before, whose code is part of this change too. */
   | { type: "inherited"; finding: Finding }
   /** The fix of a finding has been taken back. */

@@ -1,29 +1,24 @@
+import { type Attempt, Attendance } from "../attendance.ts";
 import type { Timed } from "../facts.ts";
 import type { GradedFinding, ReviewFact, Round, Ruling, Seat } from "./facts.ts";
 import { file, type Finding } from "./findings.ts";
 
-/** One attempt to fill a seat. */
-export interface Spawn {
-  id: string;
-  at: number;
+export interface Spawn extends Attempt {
   round: Round;
   seat: Seat;
-  agent?: string;
-  finished: boolean;
-  /** It finished after reporting, and its report counts. */
-  sealed: boolean;
+}
+
+interface Report {
+  findings: GradedFinding[];
+  rulings: Ruling[];
 }
 
 /** The review so far, folded from its facts. */
-export class Review {
+export class Review extends Attendance<Spawn, Report> {
   readonly rounds: Round[] = [];
-  readonly spawns: Spawn[] = [];
   readonly findings: Finding[] = [];
-  /** By agent, not by seat: which agent sits where may be learnt only after it has reported. */
-  private readonly reports = new Map<string, { findings: GradedFinding[]; rulings: Ruling[] }>();
 
   apply(fact: Timed<ReviewFact>): void {
-    const spawn = "spawn" in fact ? this.spawns.find(({ id }) => id === fact.spawn) : undefined;
     switch (fact.type) {
       case "round":
         // A round that nobody sat in is replaced, and costs nothing.
@@ -35,18 +30,8 @@ export class Review {
         this.spawns.push({ id: fact.spawn, at: fact.at, round, seat, finished: false, sealed: false });
         break;
       }
-      case "bound": {
-        const mistaken = this.spawnOf(fact.agent);
-        if (mistaken) mistaken.agent = spawn!.agent;
-        spawn!.agent = fact.agent;
-        break;
-      }
       case "reported":
-        this.reports.set(fact.agent, fact);
-        this.spawnOf(fact.agent)!.finished = false;
-        break;
-      case "finished":
-        this.finish(spawn!);
+        this.file(fact.agent, fact);
         break;
       case "inherited":
         this.findings.push({ ...fact.finding, id: `F${this.findings.length + 1}` });
@@ -63,17 +48,8 @@ export class Review {
     return this.rounds.at(-1);
   }
 
-  /** Spawns whose agents may still be at work. */
-  get working(): Spawn[] {
-    return this.spawns.filter(({ finished }) => !finished);
-  }
-
   finding(id: string): Finding | undefined {
     return this.findings.find((finding) => finding.id === id.trim().toUpperCase());
-  }
-
-  spawnOf(agent: string): Spawn | undefined {
-    return this.spawns.find((spawn) => spawn.agent === agent);
   }
 
   isSealed(seat: Seat): boolean {
@@ -95,15 +71,12 @@ export class Review {
     return (panel.length > 0 ? panel : unsealed).filter((seat) => !this.working.some((spawn) => spawn.seat === seat));
   }
 
-  /** An agent that stopped and went on may still report, unless someone else has its seat by now. */
-  mayReport(spawn: Spawn): boolean {
-    return !spawn.finished || this.openSeats().includes(spawn.seat);
+  protected isVacant({ seat }: Spawn): boolean {
+    return this.openSeats().includes(seat);
   }
 
-  private finish(spawn: Spawn): void {
-    const report = spawn.agent && this.reports.get(spawn.agent);
-    spawn.finished = true;
-    if (!report || this.isSealed(spawn.seat)) return;
+  protected seal(spawn: Spawn, report: Report): void {
+    if (this.isSealed(spawn.seat)) return;
     spawn.sealed = true;
     for (const id of spawn.seat.rulesOn) this.rule(spawn, id, report.rulings.findLast((ruling) => ruling.id === id));
     const round = this.rounds.indexOf(spawn.round) + 1;

@@ -30,6 +30,9 @@ export function addChainCommands(program: Command): void {
       perform("decide", { action, target, reason: options.reason, repository: options.repository }, options)
     );
 
+  reportingCommand(program, "journal [chain]", "print all that was said and done in a chain, word for word")
+    .action((chain, options) => perform("journal", { chain }, options));
+
   reportingCommand(program, "ledger", "list every waiver, pause and release")
     .option("--limit <count>", "how many of the latest", "50")
     .action((options) => perform("ledger", { limit: options.limit }, options));

@@ -1,7 +1,7 @@
 import type { Chain } from "../../chain/chain.ts";
 import { verdictNotice } from "../../chain/describe.ts";
-import type { HookEvent } from "../../claude/event.ts";
-import { namesReviewer, REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
+import type { HookEvent, Payload } from "../../claude/event.ts";
+import { agentKindOf, TOOL_PREFIX } from "../../claude/names.ts";
 import { mergeReplies, type Reply } from "../../claude/reply.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { log } from "../log.ts";
@@ -42,7 +42,7 @@ export class ChainHooks {
     const noted = (error: unknown) => void log(this.services.home, error);
     if (name === "SessionStart") return await this.ownership.onStart(event, worktree).catch(noted);
     if (name === "SessionEnd") return await this.ownership.onEnd(event);
-    if (payload.agent_type === REVIEWER_AGENT && payload.agent_id) {
+    if (payload.agent_id && agentKindOf(payload.agent_type)) {
       if (name === "SubagentStart") await this.seating.identify(payload, owned);
       if (name === "SubagentStop") await this.seating.onStop(payload, owned);
       const chain = this.seating.chainOf(payload.agent_id);
@@ -59,23 +59,29 @@ export class ChainHooks {
 
   private beforeTool({ payload }: HookEvent, worktree: Worktree | undefined, owned: Chain[]): Answer {
     const { tool_name: tool = "", tool_input: input } = payload;
-    if (SPAWN_TOOLS.has(tool) && namesReviewer(input?.subagent_type)) {
-      const reviewing = owned.filter(({ review }) => review.openSeats().length > 0);
-      const chain = reviewing.find(({ place }) => place.root === worktree?.root) ?? reviewing[0] ?? owned[0];
+    const kind = SPAWN_TOOLS.has(tool) && agentKindOf(input?.subagent_type);
+    if (kind) {
+      const hiring = owned.filter(({ review, crew }) =>
+        review.openSeats().length > 0 || crew.offered.some((seat) => crew.isOpen(seat))
+      );
+      const chain = hiring.findLast(({ place }) => place.root === worktree?.root) ?? hiring[0] ?? owned[0];
       if (chain) this.turns.engage(chain);
-      return this.seating.onSpawn(payload, chain);
+      return this.seating.onSpawn(payload, kind, chain);
     }
     if (tool === "SendMessage") return this.seating.onMessage(payload);
     if (owned.length === 0) return undefined;
     if (tool === "TaskStop") return this.seating.finish(String(input?.task_id));
-    if (tool === `${TOOL_PREFIX}report` && payload.agent_id && payload.agent_type === REVIEWER_AGENT) {
+    if (tool === `${TOOL_PREFIX}report` && payload.agent_id && agentKindOf(payload.agent_type)) {
       return this.seating.onReport(payload, owned);
     }
     if (tool === `${TOOL_PREFIX}decide`) { for (const chain of owned) this.turns.engage(chain, true); }
     if (!FILE_TOOLS.has(tool)) return undefined;
-    return Promise.all(owned.map((chain) => onEdit(this.services, chain, payload))).then((replies) =>
-      replies.find(Boolean)
-    );
+    return this.beforeEdit(payload, owned);
+  }
+
+  private async beforeEdit(payload: Payload, owned: Chain[]): Promise<Reply | undefined> {
+    if (payload.agent_id && agentKindOf(payload.agent_type)) await this.seating.identify(payload, owned);
+    return (await Promise.all(owned.map((chain) => onEdit(this.services, chain, payload)))).find(Boolean);
   }
 
   private forChain({ payload }: HookEvent, chain: Chain): Promise<Reply | undefined | void> | undefined {

@@ -49,7 +49,7 @@ export class Ownership {
     for (const chain of this.services.chains.ofSession(payload.session_id)) {
       await chain.setInTurn(false);
       // After `/clear` or `/branch` the process lives on, and so may its reviewers.
-      const ended = ["clear", "resume"].includes(payload.reason ?? "") ? [] : chain.review.working;
+      const ended = ["clear", "resume"].includes(payload.reason ?? "") ? [] : chain.working;
       await chain.append({ type: "left" }, ...ended.map(({ id }) => ({ type: "finished" as const, spawn: id })));
     }
   }

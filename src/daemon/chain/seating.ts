@@ -1,7 +1,11 @@
 import type { Chain } from "../../chain/chain.ts";
+import type { Shift } from "../../chain/crew/crew.ts";
+import type { AgentKind } from "../../chain/crew/persona.ts";
+import { takeAssignment, treeAt } from "../../chain/crew/shifts.ts";
+import type { Spawn } from "../../chain/review/review.ts";
 import { takeSeat } from "../../chain/review/rounds.ts";
 import type { Payload } from "../../claude/event.ts";
-import { REVIEWER_AGENT } from "../../claude/names.ts";
+import { agentKindOf } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { spawnIdOf } from "../../claude/spawn-id.ts";
 import type { Services } from "../services.ts";
@@ -11,28 +15,38 @@ const START_WITHIN_MS = 20_000;
 
 const deny = (reason: string): Reply => ({ decision: { verdict: "deny", reason: `Assay: ${reason}` } });
 
-/** Puts reviewers in seats, and follows them through the client's events, which come in any order. */
+const kindOf = (spawn: Spawn | Shift): AgentKind => "round" in spawn ? "reviewer" : spawn.kind;
+
+/** A builder can edit after it has reported, so the tree is read again at its end. */
+async function endShift(chain: Chain, spawn: Spawn | Shift): Promise<void> {
+  const edits = !("round" in spawn) && spawn.kind === "builder";
+  const tree = edits ? await treeAt(chain, spawn.seat).catch(() => undefined) : undefined;
+  await chain.append({ type: "finished", spawn: spawn.id, tree });
+}
+
+/** Puts Assay's agents in seats, and follows them through the client's events, which come in any order. */
 export class Seating {
   constructor(private readonly services: Services) {}
 
   /** The chain in which an agent sits or sat. */
   chainOf(agent: string): Chain | undefined {
-    return this.services.chains.allLive().find(({ review }) => review.spawnOf(agent));
+    return this.services.chains.allLive().find((chain) => chain.spawnOf(agent));
   }
 
-  async onSpawn(payload: Payload, chain: Chain | undefined): Promise<Reply> {
-    if (payload.agent_id) return deny("only the main thread spawns reviewers.");
-    if (!chain) return deny("this session has no open chain, so there is no review seat. Use another agent.");
-    const taken = chain.review.latest &&
-      await takeSeat(chain, payload.tool_use_id ?? crypto.randomUUID(), this.services.chains.rules(chain));
-    if (!taken) return deny("no review seat is open. Call `next` to see what is due.");
+  async onSpawn(payload: Payload, kind: AgentKind, chain: Chain | undefined): Promise<Reply> {
+    if (payload.agent_id) return deny(`only the main thread spawns ${kind}s.`);
+    if (!chain) return deny("this session has no open chain, so there is no seat. Use another agent.");
+    const spawn = payload.tool_use_id ?? crypto.randomUUID();
+    const taken = await takeAssignment(chain, spawn, kind) ??
+      (kind === "reviewer" && chain.review.latest && await takeSeat(chain, spawn, this.services.chains.rules(chain)));
+    if (!taken) return deny(`no seat is open for a ${kind}. Call \`next\` to see what is due.`);
     const { run_in_background } = payload.tool_input ?? {};
     return {
-      decision: { verdict: "allow", reason: `Assay's review seat: ${taken.seat.name}` },
+      decision: { verdict: "allow", reason: `Assay's seat: ${taken.seat.name}` },
       // Only what is listed gets through: the caller chooses neither model nor isolation.
       updatedInput: {
-        subagent_type: REVIEWER_AGENT,
-        description: `Assay review: ${taken.seat.name}`,
+        subagent_type: `assay:${kind}`,
+        description: `Assay: ${taken.seat.name}`,
         prompt: taken.brief,
         run_in_background,
       },
@@ -42,7 +56,7 @@ export class Seating {
   onMessage({ tool_input: input = {} }: Payload): Reply | undefined {
     const seated = [input.to, input.recipient].some((agent) => typeof agent === "string" && this.chainOf(agent));
     return seated
-      ? deny("a reviewer hears only from Assay. To contest a finding, call `next` with `disputes`.")
+      ? deny("a seated agent hears only from Assay. To contest a finding, call `next` with `disputes`.")
       : undefined;
   }
 
@@ -52,9 +66,10 @@ export class Seating {
    */
   async identify(payload: Payload, chains: readonly Chain[]): Promise<boolean> {
     const agent = payload.agent_id!, named = spawnIdOf(payload);
-    if (named && !chains.some(({ review }) => review.spawns.some(({ id }) => id === named))) return false;
+    if (named && !chains.some(({ spawns }) => spawns.some(({ id }) => id === named))) return false;
     for (const chain of chains) {
-      const { working } = chain.review, known = chain.review.spawnOf(agent);
+      const working = chain.working.filter((spawn) => kindOf(spawn) === agentKindOf(payload.agent_type)),
+        known = chain.spawnOf(agent);
       const spawn = working.find(({ id }) => id === named) ?? known ?? working.find((spawn) => !spawn.agent);
       if (!spawn) continue;
       if (spawn !== known && !known?.finished) await chain.append({ type: "bound", spawn: spawn.id, agent });
@@ -72,27 +87,28 @@ export class Seating {
   }
 
   async finish(agent: string): Promise<void> {
-    const chain = this.chainOf(agent), spawn = chain?.review.spawnOf(agent);
-    if (spawn && !spawn.finished) await chain!.append({ type: "finished", spawn: spawn.id });
+    const chain = this.chainOf(agent), spawn = chain?.spawnOf(agent);
+    if (spawn && !spawn.finished) await endShift(chain!, spawn);
   }
 
   /** The Agent call has returned: at once for a background agent, at its end for any other. */
   async onReturn(payload: Payload, chain: Chain): Promise<void> {
-    const spawn = chain.review.working.find(({ id }) => id === payload.tool_use_id);
+    const spawn = chain.working.find(({ id }) => id === payload.tool_use_id);
     const { agentId: agent, status } = (payload.tool_response ?? {}) as { agentId?: string; status?: string };
     if (!spawn) return;
-    if (agent && spawn.agent !== agent && !chain.review.spawnOf(agent)?.finished) {
+    if (agent && spawn.agent !== agent && !chain.spawnOf(agent)?.finished) {
       await chain.append({ type: "bound", spawn: spawn.id, agent });
     }
-    if (status !== "async_launched") await chain.append({ type: "finished", spawn: spawn.id });
+    if (status !== "async_launched") await endShift(chain, spawn);
   }
 
   /** Frees the seats of reviewers that died unannounced. `running` is the client's list, where there is one. */
   async reconcile(chain: Chain, running?: readonly string[]): Promise<void> {
-    const unplaced = running?.some((agent) => !chain.review.spawnOf(agent));
-    for (const { id, agent, at } of chain.review.working) {
+    const unplaced = running?.some((agent) => !chain.spawnOf(agent));
+    for (const spawn of chain.working) {
+      const { agent, at } = spawn;
       const gone = agent ? running?.includes(agent) === false : unplaced === false || Date.now() - at > START_WITHIN_MS;
-      if (gone) await chain.append({ type: "finished", spawn: id });
+      if (gone) await endShift(chain, spawn);
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Chain } from "../../chain/chain.ts";
 import { nextAction, titleOf, verdictNotice, whyNotProven } from "../../chain/describe.ts";
 import { decideHold, FRESH_TURN, type Turn } from "../../chain/hold.ts";
 import type { Payload } from "../../claude/event.ts";
-import { REVIEWER_AGENT } from "../../claude/names.ts";
+import { agentKindOf } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { messageOf } from "../../core/errors.ts";
 import { redact } from "../../secrets/redact.ts";
@@ -24,6 +24,7 @@ export class Turns {
     await this.endTurn(chain);
     if (chain.ended || !chain.hasWorktree) return;
     await chain.setInTurn(true);
+    await chain.note("person", payload.prompt ?? "");
     this.turns.set(chain.id, { ...FRESH_TURN, idleOn: (await chain.snapshot()).tree });
   }
 
@@ -60,10 +61,11 @@ export class Turns {
       return { notice: `Assay: ${titleOf(chain)} is not proven. ${where}.` };
     }
     const agents = payload.background_tasks?.filter(({ type, status }) => type === "subagent" && status === "running");
-    const reviewers = agents?.filter(({ id, agent_type }) => agent_type === REVIEWER_AGENT || chain.review.spawnOf(id));
+    const reviewers = agents?.filter(({ id, agent_type }) => agentKindOf(agent_type) || chain.spawnOf(id));
     await this.seating.reconcile(chain, reviewers?.map(({ id }) => id));
     const helping = (agents?.length ?? 0) > (reviewers?.length ?? 0);
-    const busy = helping || chain.review.working.length > 0 || chain.advancing !== undefined;
+    const busy = helping || chain.working.length > 0 || chain.advancing !== undefined;
+    await chain.note("model", payload.last_assistant_message ?? "");
     if (busy && !chain.concluded) return undefined;
 
     const snapshot = await chain.snapshot();
@@ -91,7 +93,9 @@ export class Turns {
     if (hold.kind === "question") {
       return { notice: `Assay: ${titleOf(chain)} waits for your answer, and is not proven yet.` };
     }
-    return turn.idleOn === tree || standing.next ? undefined : { notice: verdictNotice(chain, standing) };
+    return turn.idleOn === tree || standing.next || chain.opened.aside
+      ? undefined
+      : { notice: verdictNotice(chain, standing) };
   }
 
   private async release(chain: Chain, why: string, missing: string): Promise<Reply> {

@@ -1,10 +1,13 @@
 import type { Operation } from "../operation.ts";
 import { decide } from "./chain/decide.ts";
+import { journal } from "./chain/journal.ts";
 import { next } from "./chain/next.ts";
 import { plan } from "./chain/plan.ts";
 import { report } from "./chain/report.ts";
+import { start } from "./chain/start.ts";
 import { ledger, status } from "./chain/status.ts";
 import { CONFIG_OPERATIONS } from "./config.ts";
+import { doing } from "./do.ts";
 import { GUARD_OPERATIONS } from "./guards.ts";
 import { RECEIPT_OPERATIONS } from "./receipt.ts";
 import { SECRET_OPERATIONS } from "./secrets.ts";
@@ -12,7 +15,7 @@ import { TRAIL_OPERATIONS } from "./trail.ts";
 import { UNDO_OPERATIONS } from "./undo.ts";
 
 const ALL: Operation[] = [
-  ...[plan, next, report, decide, status, ledger],
+  ...[plan, next, report, decide, start, status, ledger, journal],
   ...RECEIPT_OPERATIONS,
   ...CONFIG_OPERATIONS,
   ...GUARD_OPERATIONS,
@@ -21,9 +24,11 @@ const ALL: Operation[] = [
   ...TRAIL_OPERATIONS,
 ];
 
-export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(ALL.map((operation) => [operation.name, operation]));
+export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
+  [...ALL, doing(ALL)].map((operation) => [operation.name, operation]),
+);
 
 /** The operations that are MCP tools. */
 export const TOOLS: ReadonlyMap<string, Operation> = new Map(
-  [...OPERATIONS].filter(([, { callers }]) => callers.some((caller) => caller !== "person")),
+  [...OPERATIONS].filter(([, { description }]) => description),
 );

@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { relative } from "node:path";
 import type { Chain } from "../../../chain/chain.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { findWorktree, type Worktree } from "../../../git/worktree.ts";
@@ -10,6 +12,9 @@ export function worktreeOf({ cwd }: CallContext): Worktree {
     `${cwd} is not in a git repository, and a chain needs one. Run \`git init\`, or work without a chain.`,
   );
 }
+
+/** Where the caller works, relative to the root. */
+export const folderOf = ({ root }: Worktree, { cwd }: CallContext): string => relative(root, realpathSync.native(cwd));
 
 /** The chain of the caller's worktree and branch; failing that, one that its session owns elsewhere. */
 export async function chainOf(context: CallContext): Promise<Chain> {

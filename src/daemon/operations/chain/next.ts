@@ -3,12 +3,15 @@ import { advance } from "../../../chain/advance.ts";
 import { chainData, describeNext } from "../../../chain/describe.ts";
 import { callDecide } from "../../../chain/obligations/obligation.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { anyObject } from "../../../core/input.ts";
 import { type Operation, operation } from "../../operation.ts";
 import { chainOf } from "./find.ts";
+import { beginWork } from "./opening.ts";
 
 const input = z.object({
   note: z.string().max(10_000).optional().describe("Your self-review, once `next` asks for it."),
   disputes: z.array(z.object({ id: z.string().max(20), argument: z.string().min(1).max(3000) })).max(50).optional(),
+  submit: anyObject.optional().describe("Only what `next` has asked for."),
 });
 
 export const next: Operation<z.infer<typeof input>> = operation({
@@ -17,8 +20,9 @@ export const next: Operation<z.infer<typeof input>> = operation({
   callers: ["main"],
   input,
 
-  async run({ note, disputes }, context) {
-    const { chains, chainHooks, configs, scratch, ledger } = context.services, session = context.caller!.sessionId;
+  async run({ note, disputes, submit }, context) {
+    const { chains, chainHooks, configs, scratch, ledger, home } = context.services,
+      session = context.caller!.sessionId;
     const chain = await chainOf(context);
     await chains.settle(chain);
     if (chain.ended) return { data: null, text: describeNext(chain, await chains.assess(chain)) };
@@ -27,9 +31,7 @@ export const next: Operation<z.infer<typeof input>> = operation({
         `Chain ${chain.id} belongs to another session. To work on it here, ${callDecide("take-over")}.`,
       );
     }
-    await chainHooks.ownership.adopt(chain, session);
-    await chain.setInTurn(true);
-    chainHooks.turns.engage(chain);
+    await beginWork(chain, session, context.services);
     await chainHooks.seating.reconcile(chain);
     if (chain.paused) {
       await chain.append({
@@ -51,8 +53,11 @@ export const next: Operation<z.infer<typeof input>> = operation({
       progress,
       note,
       disputes,
+      submit,
+      home,
+      timeoutMs: config["run.timeoutSeconds"] * 1000,
     });
-    if (chain.ended) chainHooks.justEnded.set(session, chain);
+    if (chain.ended && !chain.opened.aside) chainHooks.justEnded.set(session, chain);
     return { data: chainData(chain, standing), text: [...remarks, describeNext(chain, standing)].join("\n") };
   },
 });

@@ -1,18 +1,18 @@
-import { realpathSync } from "node:fs";
-import { relative } from "node:path";
 import type { Chain } from "../../../chain/chain.ts";
 import { afterApproval } from "../../../chain/describe.ts";
-import { approvalText, commandsOf, type Plan, planSchema, showCommand } from "../../../chain/plan.ts";
+import { flowOf } from "../../../chain/flows/index.ts";
+import { approvalText, commandsOf, type Plan, type PlanInput, planSchema, showCommand } from "../../../chain/plan.ts";
 import { blocks } from "../../../chain/review/findings.ts";
 import { inheritFindings } from "../../../chain/review/inheritance.ts";
 import { isLeftOver } from "../../../chain/succession.ts";
-import { Refusal } from "../../../core/errors.ts";
+import { Refusal, UsageError } from "../../../core/errors.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import { removeNote } from "../../../git/notes.ts";
 import type { Worktree } from "../../../git/worktree.ts";
-import { redact } from "../../../secrets/redact.ts";
+import { redact, redactAll } from "../../../secrets/redact.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
-import { worktreeOf } from "./find.ts";
+import { folderOf, worktreeOf } from "./find.ts";
+import { beginWork, chainsAt } from "./opening.ts";
 
 /** A command that the daemon is to run has to pass the same guards as the model's own. */
 export async function screenCommand(command: string, context: CallContext): Promise<void> {
@@ -23,32 +23,38 @@ export async function screenCommand(command: string, context: CallContext): Prom
   if (verdict) throw new Refusal(`\`${showCommand(command)}\` cannot be pinned. ${verdict.reason}`);
 }
 
-function redacted(plan: Plan): Plan {
-  const criteria = plan.criteria.map((criterion) => ({ ...criterion, text: redact(criterion.text) }));
-  const delivery = plan.delivery && { remote: redact(plan.delivery.remote), branch: redact(plan.delivery.branch) };
-  return { ...plan, title: redact(plan.title), criteria, delivery };
-}
-
 interface Target {
   worktree: Worktree;
   folder: string;
   /** The live chain that the plan amends, or the chain that it comes after. */
   amended?: Chain;
   previous?: Chain;
+  asides: Chain[];
+  /** As its flow has completed it. */
+  plan: Plan;
+  notes: string[];
 }
 
-async function target(plan: Plan, context: CallContext): Promise<Target> {
-  const worktree = worktreeOf(context), latest = await context.services.chains.current(worktree);
-  if (latest) await context.services.chains.settle(latest);
-  const amends = latest && !latest.ended && !await isLeftOver(latest, plan, context.caller!.sessionId);
+async function target(input: PlanInput, context: CallContext): Promise<Target> {
+  const { services } = context, worktree = worktreeOf(context), { latest, asides } = await chainsAt(worktree, services);
+  const amends = latest && !latest.ended && !await isLeftOver(latest, input, context.caller!.sessionId);
+  const [amended, previous] = amends ? [latest] : [undefined, latest];
   // The model may have changed folder since. The same suite means the same place.
-  const folder = amends && plan.suite && plan.suite === latest.plan.suite
-    ? latest.folder
-    : relative(worktree.root, realpathSync.native(context.cwd));
-  return { worktree, folder, [amends ? "amended" : "previous"]: latest };
+  const folder = input.suite && input.suite === amended?.plan.suite ? amended.folder : folderOf(worktree, context);
+  const name = input.flow ?? amended?.plan.flow ?? "build", was = amended && (amended.plan.flow ?? "build");
+  const flow = flowOf({ flow: name }), { config } = services.configs.for(worktree.root);
+  if (!flow.prepare) throw new UsageError(`The flow ${name} takes no plan. Open it with the operation \`start\`.`);
+  const asked = {
+    ...input,
+    flow: name === "build" ? undefined : name,
+    feature: input.feature ?? amended?.plan.feature,
+  };
+  const { notes = [], ...prepared } = await flow.prepare(asked, { worktree, folder, config, live: amended, previous });
+  if (was && was !== name) notes.unshift(`Drops what the ${was} flow demands.`);
+  return { worktree, folder, amended, previous, asides, plan: { ...asked, details: undefined, ...prepared }, notes };
 }
 
-export const plan: Operation<Plan> = operation({
+export const plan: Operation<PlanInput> = operation({
   name: "plan",
   description: "Ask the user to approve a plan, which opens an Assay chain (or amends the open one) and pins its " +
     "commands. Use it only when the user wants Assay, or a proven and reviewed change. Commands run in the current folder.",
@@ -57,11 +63,13 @@ export const plan: Operation<Plan> = operation({
   inputTellsAll: true,
 
   async question(input, context) {
-    const { services, caller } = context, { worktree, folder, amended, previous } = await target(input, context);
-    for (const command of commandsOf(input)) await screenCommand(command, context);
+    const { services, caller } = context,
+      { worktree, folder, amended, previous, ...drafted } = await target(input, context);
+    for (const command of commandsOf(drafted.plan)) await screenCommand(command, context);
     const { config } = services.configs.for(worktree.root), standing = previous?.review.findings.filter(blocks).length;
     const advisory = (["suite", "criteria"] as const).filter((part) => config[`modes.${part}`] === "advisory");
     const notes = [
+      ...drafted.notes,
       amended && !services.chainHooks.ownership.mayAdopt(amended, caller!.sessionId) &&
       "Takes the chain from another session.",
       previous && !previous.ended && !previous.concluded &&
@@ -69,27 +77,28 @@ export const plan: Operation<Plan> = operation({
       standing && `The last chain left ${count(standing, "critical finding")} standing.`,
       advisory.length > 0 && `Only advisory: ${advisory.join(", ")}.`,
     ].filter((note) => typeof note === "string");
-    return approvalText(redacted(input), { amends: amended !== undefined, folder, notes });
+    return approvalText(redactAll(drafted.plan), { amends: amended?.approved !== undefined, folder, notes });
   },
 
   async run(input, context) {
-    const { services, channel } = context, { chains, chainHooks } = services, session = context.caller!.sessionId;
-    const { worktree, folder, amended, previous } = await target(input, context), approved = redacted(input);
+    const { services, channel } = context, { chains } = services, session = context.caller!.sessionId;
+    const { worktree, folder, amended, previous, asides, plan } = await target(input, context);
+    const approval = { type: "approved" as const, plan: redactAll(plan), folder },
+      again = amended?.approved !== undefined;
+    for (const aside of asides) await chains.end(aside, "replaced");
     const arrival = await services.arrivals.of(session, worktree);
     if (previous && !previous.ended) {
       const entry = { action: "abandon", subject: previous.plan.title, reason: "a new plan replaced it", channel };
       if (!previous.concluded) await services.ledger.record({ ...previous.ledgerKeys, ...entry });
       await chains.end(previous, previous.concluded ? "replaced" : "abandoned");
     }
-    const chain = amended ?? await chains.open(worktree, arrival, { session, pid: arrival.pid }, approved, folder);
+    const chain = amended ?? await chains.open(worktree, arrival, { session, pid: arrival.pid }, approval);
     if (previous) await inheritFindings(chain, previous);
     // That receipt was for the plan as it was.
     if (amended?.concluded) await removeNote(worktree.root, amended.concluded.tree);
-    await amended?.append({ type: "approved", plan: approved, folder });
-    await chainHooks.ownership.adopt(chain, session);
-    await chain.setInTurn(true);
-    chainHooks.turns.engage(chain);
+    await amended?.append(approval);
+    await beginWork(chain, session, services);
     services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
-    return { data: { chain: chain.id }, text: afterApproval(chain, chains.rules(chain), amended !== undefined) };
+    return { data: { chain: chain.id }, text: afterApproval(chain, chains.rules(chain), again) };
   },
 });

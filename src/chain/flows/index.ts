@@ -1,0 +1,18 @@
+import { UsageError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Plan } from "../plan.ts";
+import { build } from "./build.ts";
+import type { Flow } from "./definition.ts";
+
+/** A function, because flows import the engine that imports this. */
+function flows(): Record<string, Flow> {
+  return {
+    build,
+  };
+}
+
+export function flowOf({ flow = "build" }: Pick<Plan, "flow">): Flow {
+  const all = flows();
+  if (Object.hasOwn(all, flow)) return all[flow];
+  throw new UsageError(`There is no flow "${oneLine(flow)}". Choose from: ${Object.keys(all).join(", ")}.`);
+}
