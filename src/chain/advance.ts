@@ -11,8 +11,6 @@ import { openRound } from "./review/rounds.ts";
 import { runInScratch, runInWorktree, type RunSetting } from "./runs.ts";
 
 export interface Advancing extends RunSetting {
-  /** The state folder. */
-  home: string;
   chains: Chains;
   scratch: ScratchCheckouts;
   ledger: Ledger;

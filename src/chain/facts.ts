@@ -38,6 +38,8 @@ export interface Run {
   /** Absent when the copy could not be made. */
   result?: RunResult;
   unavailable?: string;
+  /** The folder with what a check of the running app saw. */
+  evidence?: string;
   /** Files that changed while it ran. Such a run counts for nothing. */
   disturbed?: string[];
 }

@@ -4,6 +4,7 @@ import { anyObject } from "../core/input.ts";
 import { lacking } from "../core/lists.ts";
 import { fitsQuestionBox } from "../core/question.ts";
 import { count, oneLine, printable } from "../core/text.ts";
+import { commandsIn, type Recipe } from "../runner/app/recipe.ts";
 
 export const commandSchema = z.string().trim().max(1000);
 
@@ -31,13 +32,15 @@ export interface Plan extends Omit<PlanInput, "details"> {
   details?: unknown;
   /** What the flow pins besides the suite and the checks. */
   commands?: string[];
+  /** How to start the app, if a check asks for it. */
+  app?: Recipe;
 }
 
 export type Criterion = Plan["criteria"][number];
 
 /** The suite first, then each check, without repeats. */
-export function commandsOf({ suite, criteria, commands = [] }: Plan): string[] {
-  return [...new Set([suite, ...criteria.map(({ check }) => check), ...commands])]
+export function commandsOf({ suite, criteria, commands = [], app }: Plan): string[] {
+  return [...new Set([suite, ...criteria.map(({ check }) => check), ...commands, ...commandsIn(app)])]
     .filter((command): command is string => !!command);
 }
 
@@ -61,10 +64,13 @@ function numbersOf({ criteria }: Plan, test: (criterion: Criterion) => unknown):
 }
 
 /** What the person approves. What matters most comes first; prose may be shortened, and a command never is. */
-export function approvalText(plan: Plan, setting: { amends: boolean; folder: string; notes: string[] }): string {
+export function approvalText(
+  plan: Plan,
+  setting: { amends: boolean; aside?: boolean; folder: string; notes: string[] },
+): string {
   const kept = numbersOf(plan, ({ keepsBehaviour }) => keepsBehaviour), asked = numbersOf(plan, ({ check }) => !check);
   const commands = commandsOf(plan).length;
-  const further = lacking(commandsOf(plan), commandsOf({ ...plan, commands: [] }), String);
+  const further = lacking(commandsOf(plan), commandsOf({ ...plan, commands: [], app: undefined }), String);
   const notes = [
     plan.feature && `For ${oneLine(plan.feature)}.`,
     setting.folder && `Runs in ${oneLine(setting.folder)}/.`,
@@ -80,7 +86,9 @@ export function approvalText(plan: Plan, setting: { amends: boolean; folder: str
     }`,
     commands > 0 && `Assay will run ${count(commands, "command")}: ${SANDBOX_WARNING}.`,
     notes.filter(Boolean).join(" "),
-    plan.suite ? `Suite: ${showCommand(plan.suite)}` : "No suite: nothing checks the rest of the project.",
+    plan.suite
+      ? `Suite: ${showCommand(plan.suite)}`
+      : !setting.aside && "No suite: nothing checks the rest of the project.",
     further.length > 0 && `Also runs: ${further.map(showCommand).join("  │  ")}`,
   ].filter(Boolean);
   const prose = plan.criteria.map(({ text }, index) => `${index + 1}. ${oneLine(text, 120)}`);

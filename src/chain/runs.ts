@@ -3,10 +3,13 @@ import { Refusal } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { changedFiles } from "../git/diff.ts";
 import { readStatus } from "../git/snapshot.ts";
-import { runCommand, type RunRequest } from "../runner/run.ts";
+import { runCheck } from "../runner/app/exercise.ts";
+import { needsApp } from "../runner/app/recipe.ts";
+import type { RunRequest } from "../runner/run.ts";
 import type { ScratchCheckouts } from "../runner/scratch.ts";
 import { COMMITTED_OUTPUT, sortOutputs } from "./bystanders.ts";
 import type { Chain, Snapshot } from "./chain.ts";
+import { evidenceFolder, expireEvidence } from "./evidence.ts";
 import type { Run } from "./facts.ts";
 import { divideChange } from "./inspect.ts";
 import type { Situation, Task } from "./obligations/obligation.ts";
@@ -14,6 +17,8 @@ import { contentOf } from "./obligations/runs.ts";
 
 /** What a `next` call lends to the runs that it starts. */
 export interface RunSetting {
+  /** The state folder. */
+  home: string;
   env: Record<string, string>;
   timeoutMs: number;
   signal: AbortSignal;
@@ -36,11 +41,16 @@ export async function runInWorktree(
   setting: RunSetting,
   again = false,
 ): Promise<Snapshot> {
-  const { root } = chain.place, { folder, shellCalls } = chain, runs: Pick<Run, "command" | "result">[] = [];
+  const { root } = chain.place,
+    { folder, shellCalls } = chain,
+    runs: Pick<Run, "command" | "result" | "evidence">[] = [];
   for (const command of commands) {
-    const result = await runCommand({ ...requestFor(command, "", setting), root, cwd: join(root, folder) });
+    const evidence = needsApp(command) ? evidenceFolder(setting.home, chain.id, before.tree, command) : undefined;
+    if (evidence) await expireEvidence(setting.home);
+    const place = { root, cwd: join(root, folder), app: chain.plan.app, evidence };
+    const result = await runCheck({ ...requestFor(command, "", setting), ...place });
     if (result.ending === "cancelled") break;
-    runs.push({ command, result });
+    runs.push({ command, result, evidence });
   }
   const status = await readStatus(chain.worktree);
   const sorted = sortOutputs(chain, before.status.untracked, status.untracked, chain.shellCalls !== shellCalls);
@@ -81,7 +91,7 @@ export async function runInScratch(
       isCurrent: where === "control",
     };
     const request = requestFor(command, where === "control" ? " in a copy" : " without the change", setting);
-    run.result = await scratch.run(chain.worktree, content, { ...request, folder });
+    run.result = await scratch.run(chain.worktree, content, { ...request, folder, app: chain.plan.app });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     run.unavailable = oneLine(error.message, 400);

@@ -22,6 +22,7 @@ export interface Payload {
   error?: string;
   session_title?: string;
   notification_type?: string;
+  context_window?: { context_window_size?: number };
   stop_hook_active?: boolean;
   last_assistant_message?: string;
   background_tasks?: { id: string; type: string; status: string; agent_type?: string; description?: string }[];

@@ -12,7 +12,7 @@ const EVENTS: Record<string, string | undefined> = {
   SessionEnd: undefined,
   UserPromptSubmit: undefined,
   PreToolUse: undefined,
-  PostToolUse: "^(Agent|Bash|PowerShell|Write|Edit|NotebookEdit|mcp__.*)$",
+  PostToolUse: "^(Agent|Bash|PowerShell|Write|Edit|NotebookEdit|ExitPlanMode|mcp__.*)$",
   PostToolUseFailure: "^(Agent|Bash|PowerShell|mcp__.*)$",
   SubagentStart: undefined,
   SubagentStop: undefined,

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { CHAIN_SETTINGS } from "./chain-settings.ts";
 import { GUARD_SETTINGS } from "./guard-settings.ts";
+import { SESSION_SETTINGS } from "./session-settings.ts";
 import { type Setting, setting } from "./setting.ts";
 import { TRAIL_SETTINGS } from "./trail-settings.ts";
 
@@ -8,6 +9,7 @@ const ALL = {
   "daemon.idleMinutes": setting(z.number().positive(), 60, { personal: true }),
   ...GUARD_SETTINGS,
   ...CHAIN_SETTINGS,
+  ...SESSION_SETTINGS,
   ...TRAIL_SETTINGS,
 };
 

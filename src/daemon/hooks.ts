@@ -3,6 +3,8 @@ import { TOOL_PREFIX } from "../claude/names.ts";
 import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
 import { findWorktree } from "../git/worktree.ts";
 import { announceCall } from "./calls.ts";
+import { log } from "./log.ts";
+import { onModeEvent } from "./modes/hooks.ts";
 import { TOOLS } from "./operations/index.ts";
 import type { Services } from "./services.ts";
 
@@ -25,6 +27,12 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
     reply = mergeReplies(reply, { notice: services.configNotices.for(services.configs.for(worktree?.root), session) });
   }
   if (reply?.decision?.verdict === "deny") return reply;
+  if (name !== "PreToolUse") {
+    reply = mergeReplies(
+      reply,
+      await onModeEvent(services, event, worktree).catch((error) => void log(services.home, error)),
+    );
+  }
   const own = name === "PreToolUse" && tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
   const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree));
   // The person must see the daemon's own question, whatever else wants to ask.

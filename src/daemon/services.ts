@@ -10,6 +10,7 @@ import { ChainHooks } from "./chain/hooks.ts";
 import { ConfigNotices } from "./config-notices.ts";
 import { Guarding } from "./guarding.ts";
 import { log } from "./log.ts";
+import { Modes } from "./modes/modes.ts";
 import { Tickets } from "./tickets.ts";
 import { Trailing } from "./trailing.ts";
 
@@ -21,6 +22,7 @@ export class Services {
   readonly tickets: Tickets;
   readonly chains: Chains;
   readonly arrivals: Arrivals;
+  readonly modes: Modes;
   readonly scratch: ScratchCheckouts;
   readonly configNotices: ConfigNotices = new ConfigNotices();
   readonly guarding: Guarding = new Guarding(this);
@@ -33,6 +35,7 @@ export class Services {
     this.tickets = new Tickets(store);
     this.chains = new Chains(store, this.configs, grants);
     this.arrivals = new Arrivals(store);
+    this.modes = new Modes(store);
     this.scratch = new ScratchCheckouts(home);
     // `assay receipt` tries again, and shows the error.
     this.chains.onConclusion((chain, standing) =>
@@ -47,6 +50,7 @@ export class Services {
     await services.tickets.load();
     await services.chains.load();
     await services.arrivals.expire();
+    await services.modes.load();
     await services.guarding.start();
     await services.trailing.start();
     return services;

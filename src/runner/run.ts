@@ -58,7 +58,7 @@ export async function runCommand(request: RunRequest): Promise<RunResult> {
 const SECRET_NAME = /TOKEN|SECRET|PASS|_PWD$|KEY$|CREDENTIAL|AUTH$|DSN$/i;
 
 /** A log may print the session's own credentials, in shapes that no pattern knows. */
-function masker(env: Record<string, string>): (text: string) => string {
+export function masker(env: Record<string, string>): (text: string) => string {
   const secrets = Object.entries(env)
     .filter(([name, value]) => SECRET_NAME.test(name) && value.length >= 8 && !value.startsWith("/"));
   return (text) => redact(secrets.reduce((masked, [name, value]) => masked.replaceAll(value, `[$${name}]`), text));

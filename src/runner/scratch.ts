@@ -7,9 +7,10 @@ import type { Worktree } from "../git/worktree.ts";
 import { Checkout, type Content } from "./base/checkout.ts";
 import { removeTree } from "./files.ts";
 import { redirect } from "./base/redirect.ts";
-import { PROGRESS_EVERY_MS, runCommand, type RunRequest, type RunResult } from "./run.ts";
+import { type CheckRequest, runCheck } from "./app/exercise.ts";
+import { PROGRESS_EVERY_MS, type RunResult } from "./run.ts";
 
-export type ScratchRequest = Omit<RunRequest, "root" | "cwd"> & { /** Relative to the top. */ folder: string };
+export type ScratchRequest = Omit<CheckRequest, "root" | "cwd"> & { /** Relative to the top. */ folder: string };
 
 const TIDY_AFTER_MS = 1500;
 const EXPIRE_AFTER_MS = 3 * 24 * 60 * 60_000;
@@ -54,7 +55,7 @@ export class ScratchCheckouts {
       if (!existsSync(cwd)) throw new Refusal(`The base cannot be run: it has no folder ${folder}.`);
       const redirected = await redirect(request, { from: worktree.root, to: checkout.root }, slot);
       stopWaiting();
-      return await runCommand({ ...request, ...redirected, root: checkout.root, cwd })
+      return await runCheck({ ...request, ...redirected, root: checkout.root, cwd })
         .finally(() => this.tidyLater(slot, checkout));
     }).then(resolve, reject);
     return promise.finally(stopWaiting);

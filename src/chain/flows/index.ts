@@ -3,11 +3,13 @@ import { oneLine } from "../../core/text.ts";
 import type { Plan } from "../plan.ts";
 import { build } from "./build.ts";
 import type { Flow } from "./definition.ts";
+import { verify } from "./verify/flow.ts";
 
 /** A function, because flows import the engine that imports this. */
 function flows(): Record<string, Flow> {
   return {
     build,
+    verify,
   };
 }
 

@@ -28,7 +28,7 @@ export function outcomeOf(result: RunResult | undefined, scrub: Scrubber): Omit<
 
 function commandRecords(chain: Chain, tree: string, scrub: Scrubber): CommandRecord[] {
   const reproductions = chain.decided("approve").map(({ command }) => command);
-  return [...new Set([...commandsOf(chain.plan), ...reproductions])].map((command) => {
+  return [...new Set([...commandsOf({ ...chain.plan, app: undefined }), ...reproductions])].map((command) => {
     const runs = chain.runsOf(command, "worktree", tree).filter(({ disturbed }) => !disturbed), last = runs.at(-1);
     const flaky = !!last && passed(last) && !runs.every(passed);
     return { command: scrub.command(command), ...outcomeOf(last?.result, scrub), flaky };
@@ -67,6 +67,8 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
       title: scrub.text(plan.title),
       flow: plan.flow,
       feature: plan.feature,
+      app: plan.app &&
+        JSON.parse(JSON.stringify(plan.app), (_, value) => typeof value === "string" ? scrub.command(value) : value),
       suite: plan.suite ? scrub.command(plan.suite) : undefined,
       folder,
     },

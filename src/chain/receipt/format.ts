@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Refusal } from "../../core/errors.ts";
+import { recipeSchema } from "../../runner/app/recipe.ts";
 
 /** Raised when a reader of the old format would misjudge the new one. Adding a field does not raise it. */
 export const RECEIPT_VERSION = 1;
@@ -47,6 +48,7 @@ const receiptSchema = z.object({
     title: z.string(),
     flow: z.string().optional(),
     feature: z.string().optional(),
+    app: recipeSchema.optional(),
     suite: z.string().optional(),
     folder: z.string().refine((folder) => !/^\/|(^|\/)\.\.(\/|$)/.test(folder), "must lie inside the repository"),
   }),

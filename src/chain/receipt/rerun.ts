@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { someOf } from "../../core/text.ts";
 import { gitLine } from "../../git/run.ts";
 import type { Worktree } from "../../git/worktree.ts";
+import { runCheck } from "../../runner/app/exercise.ts";
 import { removeTree } from "../../runner/files.ts";
-import { runCommand, type RunResult } from "../../runner/run.ts";
+import type { RunResult } from "../../runner/run.ts";
 import { ScratchCheckouts } from "../../runner/scratch.ts";
 import { quoted } from "../obligations/runs.ts";
 import { outcomeOf } from "./build.ts";
@@ -46,7 +47,7 @@ async function holdsExactly({ root }: Worktree, tree: string): Promise<boolean> 
 /** Runs `records` on the receipt's tree: in the worktree if that holds just this content, otherwise in a copy. */
 export async function rerun(
   worktree: Worktree,
-  { tree, plan: { folder } }: Receipt,
+  { tree, plan: { folder, app } }: Receipt,
   records: CommandRecord[],
   { timeoutMs, onStart }: RerunSetting,
 ): Promise<Rerun[]> {
@@ -55,8 +56,8 @@ export async function rerun(
   const scratch = copy && new ScratchCheckouts(copy);
   const run = (command: string): Promise<RunResult> =>
     scratch
-      ? scratch.run(worktree, { tree }, { command, env, timeoutMs, folder })
-      : runCommand({ command, env, timeoutMs, root, cwd: join(root, folder) });
+      ? scratch.run(worktree, { tree }, { command, env, timeoutMs, app, folder })
+      : runCheck({ command, env, timeoutMs, app, root, cwd: join(root, folder) });
   try {
     for (const record of records) {
       onStart(record.command);

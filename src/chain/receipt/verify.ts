@@ -1,8 +1,11 @@
+import { UsageError } from "../../core/errors.ts";
+import { lacking } from "../../core/lists.ts";
 import { count, oneLine, someOf } from "../../core/text.ts";
 import { changedFiles } from "../../git/diff.ts";
 import { hasObject } from "../../git/history.ts";
 import { NOTES_REF } from "../../git/notes.ts";
 import type { Worktree } from "../../git/worktree.ts";
+import { commandsIn, needsApp } from "../../runner/app/recipe.ts";
 import { quoted } from "../obligations/runs.ts";
 import type { Receipt } from "./format.ts";
 import { falseQuotes } from "./quotes.ts";
@@ -92,7 +95,12 @@ export async function verify(worktree: Worktree, request: VerifyRequest): Promis
       const records = receipt.commands.filter(({ command, result }) =>
         commands.includes(command) && result !== "not run"
       );
-      const absent = commands.filter((command) => !records.some((record) => record.command === command));
+      const recipe = records.some(({ command }) => needsApp(command)) ? commandsIn(receipt.plan.app) : [];
+      const unseen = recipe.filter((command) => !commands.includes(command));
+      if (unseen.length > 0) {
+        throw new UsageError(`A check starts the app, so confirm its recipe too: ${unseen.map(quoted).join(", ")}.`);
+      }
+      const absent = lacking([...new Set(commands)], [...records.map(({ command }) => command), ...recipe], String);
       differences.push(...absent.map((command) => `the receipt has no run of ${quoted(command)}`));
       if (folder === receipt.plan.folder) reruns = await rerun(worktree, receipt, records, request.run);
       else {differences.push(

@@ -9,6 +9,7 @@ import { ledger, status } from "./chain/status.ts";
 import { CONFIG_OPERATIONS } from "./config.ts";
 import { doing } from "./do.ts";
 import { GUARD_OPERATIONS } from "./guards.ts";
+import { MODE_OPERATIONS } from "./mode.ts";
 import { RECEIPT_OPERATIONS } from "./receipt.ts";
 import { SECRET_OPERATIONS } from "./secrets.ts";
 import { TRAIL_OPERATIONS } from "./trail.ts";
@@ -16,6 +17,7 @@ import { UNDO_OPERATIONS } from "./undo.ts";
 
 const ALL: Operation[] = [
   ...[plan, next, report, decide, start, status, ledger, journal],
+  ...MODE_OPERATIONS,
   ...RECEIPT_OPERATIONS,
   ...CONFIG_OPERATIONS,
   ...GUARD_OPERATIONS,

@@ -6,9 +6,11 @@ import { blocks } from "../../../chain/review/findings.ts";
 import { inheritFindings } from "../../../chain/review/inheritance.ts";
 import { isLeftOver } from "../../../chain/succession.ts";
 import { Refusal, UsageError } from "../../../core/errors.ts";
+import { parseInput } from "../../../core/input.ts";
 import { count, oneLine } from "../../../core/text.ts";
 import { removeNote } from "../../../git/notes.ts";
 import type { Worktree } from "../../../git/worktree.ts";
+import { needsApp, recipeSchema } from "../../../runner/app/recipe.ts";
 import { redact, redactAll } from "../../../secrets/redact.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
 import { folderOf, worktreeOf } from "./find.ts";
@@ -37,8 +39,9 @@ interface Target {
 
 async function target(input: PlanInput, context: CallContext): Promise<Target> {
   const { services } = context, worktree = worktreeOf(context), { latest, asides } = await chainsAt(worktree, services);
-  const amends = latest && !latest.ended && !await isLeftOver(latest, input, context.caller!.sessionId);
-  const [amended, previous] = amends ? [latest] : [undefined, latest];
+  const aside = input.flow !== undefined && flowOf(input).aside;
+  const amends = !aside && latest && !latest.ended && !await isLeftOver(latest, input, context.caller!.sessionId);
+  const [amended, previous] = amends ? [latest] : [undefined, aside ? undefined : latest];
   // The model may have changed folder since. The same suite means the same place.
   const folder = input.suite && input.suite === amended?.plan.suite ? amended.folder : folderOf(worktree, context);
   const name = input.flow ?? amended?.plan.flow ?? "build", was = amended && (amended.plan.flow ?? "build");
@@ -49,9 +52,20 @@ async function target(input: PlanInput, context: CallContext): Promise<Target> {
     flow: name === "build" ? undefined : name,
     feature: input.feature ?? amended?.plan.feature,
   };
-  const { notes = [], ...prepared } = await flow.prepare(asked, { worktree, folder, config, live: amended, previous });
+  const { app: recipe = amended?.plan.app ?? config.app, ...details } = input.details ?? {};
+  const app = commandsOf(input).some(needsApp) ? parseInput(recipeSchema, recipe, "`details.app`") : undefined;
+  const opening = { worktree, folder, config, live: amended, previous };
+  const { notes = [], ...prepared } = await flow.prepare({ ...asked, app, details: input.details && details }, opening);
   if (was && was !== name) notes.unshift(`Drops what the ${was} flow demands.`);
-  return { worktree, folder, amended, previous, asides, plan: { ...asked, details: undefined, ...prepared }, notes };
+  return {
+    worktree,
+    folder,
+    amended,
+    previous,
+    asides,
+    plan: { ...asked, app, details: undefined, ...prepared },
+    notes,
+  };
 }
 
 export const plan: Operation<PlanInput> = operation({
@@ -75,9 +89,15 @@ export const plan: Operation<PlanInput> = operation({
       previous && !previous.ended && !previous.concluded &&
       `Abandons the unfinished "${oneLine(previous.plan.title, 40)}".`,
       standing && `The last chain left ${count(standing, "critical finding")} standing.`,
+      services.modes.of(caller!.sessionId).tdd && !input.strictTdd && "Strict TDD.",
       advisory.length > 0 && `Only advisory: ${advisory.join(", ")}.`,
     ].filter((note) => typeof note === "string");
-    return approvalText(redactAll(drafted.plan), { amends: amended?.approved !== undefined, folder, notes });
+    return approvalText(redactAll(drafted.plan), {
+      amends: amended?.approved !== undefined,
+      aside: flowOf(drafted.plan).aside,
+      folder,
+      notes,
+    });
   },
 
   async run(input, context) {
@@ -97,8 +117,17 @@ export const plan: Operation<PlanInput> = operation({
     // That receipt was for the plan as it was.
     if (amended?.concluded) await removeNote(worktree.root, amended.concluded.tree);
     await amended?.append(approval);
+    const { tdd: strict } = services.modes.of(session);
+    if (!again && strict !== undefined && strict !== chains.rules(chain).strictTdd && !plan.strictTdd) {
+      await chain.append({
+        type: "decided",
+        decision: { action: "tdd", strict },
+        reason: "the session's switch",
+        channel,
+      });
+    }
     await beginWork(chain, session, services);
-    services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
+    if (!chain.opened.aside) services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
     return { data: { chain: chain.id }, text: afterApproval(chain, chains.rules(chain), again) };
   },
 });

@@ -1,0 +1,37 @@
+import { oneLine } from "../../../core/text.ts";
+import { confirmedCriteria, criterionId } from "../../obligations/criteria.ts";
+import type { Obligation, Situation } from "../../obligations/obligation.ts";
+import { latestRun, passesNow } from "../../obligations/runs.ts";
+import type { Flow } from "../definition.ts";
+
+/** A failed check is the answer, not work to be done. Only one that an edit disturbed is run again. */
+function checks(situation: Situation): Obligation[] {
+  return situation.record.plan.criteria.flatMap(({ check }, index) => {
+    if (!check) return [];
+    const { step, ...verdict } = passesNow(situation, check);
+    const pending = step?.by === "daemon" || latestRun(situation, check)?.disturbed;
+    return [{ id: criterionId(index), ...verdict, step: pending ? step : undefined }];
+  });
+}
+
+/** Exercises the app as it is now, and reports what happened. */
+export const verify: Flow = {
+  aside: true,
+  prepare: () => ({}),
+  stages: (situation) => [checks(situation), confirmedCriteria(situation)],
+  refuseEdit: ({ ended }, { path }) =>
+    ended ? undefined : `verifying changes nothing, so ${path} stays. Call \`next\`.`,
+
+  conclusion({ situation, obligations }) {
+    const lines = situation.record.plan.criteria.flatMap(({ text, check }, index) => {
+      const run = check ? latestRun(situation, check) : undefined;
+      const holds = obligations.find(({ id }) => id === criterionId(index))!.status === "met";
+      return [
+        `${index + 1}. ${holds ? "Holds" : "Not shown"}: ${oneLine(text)}`,
+        ...run?.evidence ? [`   Evidence: ${run.evidence}`] : [],
+        ...!holds && run?.result?.tail ? [run.result.tail.replace(/^/gm, "   ")] : [],
+      ];
+    });
+    return [...lines, "Tell the user exactly this. Fix nothing unless they ask."].join("\n");
+  },
+};

@@ -1,0 +1,13 @@
+import { sql } from "kysely";
+import type { Migration } from "kysely/migration";
+
+export interface SessionTables {
+  /** What each session has switched, and what it has been told once. `body` is JSON. */
+  modes: { session: string; at: number; body: string };
+}
+
+export const sessionMigration: Migration = {
+  async up(db) {
+    await sql`CREATE TABLE modes (session TEXT PRIMARY KEY, at INTEGER NOT NULL, body TEXT NOT NULL)`.execute(db);
+  },
+};
