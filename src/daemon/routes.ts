@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { stream } from "hono/streaming";
 import { messageOf, Refusal, UsageError } from "../core/errors.ts";
 import { redact } from "../secrets/redact.ts";
+import { issueCallerKey } from "./caller-key.ts";
 import { performCall } from "./calls.ts";
 import { answerHook } from "./hooks.ts";
 import { log } from "./log.ts";
@@ -20,6 +21,7 @@ export interface Activity {
 
 export function routes(services: Services, token: string, activity: Activity): Hono {
   const authorization = `Bearer ${token}`;
+  issueCallerKey(services.home);
   const explain = (error: unknown): string => {
     if (!(error instanceof Refusal)) log(services.home, error);
     return redact(messageOf(error));
