@@ -49,9 +49,9 @@ export function describeChain(chain: Chain, { state, obligations, situation, bys
   const unaccepted = unacceptedTestChanges(situation).map(describeTestChange);
   const remark = chain.ended?.how === "delivered" ? ", delivered" : chain.paused && state === "open" ? ", paused" : "";
   return [
-    `Chain ${chain.id}${
-      chain.plan.flow ? ` (${chain.plan.flow})` : ""
-    } on ${chain.place.branch} is ${state}${remark}: ${oneLine(chain.plan.title)}`,
+    `Chain ${chain.id}${chain.plan.flow ? ` (${chain.plan.flow})` : ""} on ${chain.place.branch} is ${
+      chain.ended?.how === "finished" ? "finished" : state
+    }${remark}: ${oneLine(chain.plan.title)}`,
     ...obligations.map(obligationLine),
     ...unaccepted.length > 0 ? ["Changes to the tests, for a person to accept:", ...unaccepted] : [],
     ...findings.length > 0 ? ["Findings:", ...findings.map(findingLine)] : [],
@@ -67,8 +67,9 @@ function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
     return "This chain is history. `plan` opens a new one.";
   }
   if (chain.ended) {
-    const standing = count(chain.review.findings.filter(blocks).length, "critical finding");
-    return `The chain has ended: its review rounds are used up, with ${standing} standing. Tell the user that the ` +
+    const { length } = chain.review.findings.filter(blocks);
+    const standing = length > 0 ? `, with ${count(length, "critical finding")} standing` : "";
+    return `The chain has ended: its review rounds are used up${standing}. Tell the user that the ` +
       `work is not proven. If they want to go on, ${callDecide("extend")}.`;
   }
   const leaveOut = bystanders.length > 0 ? " So does committing one of the untracked files above." : "";

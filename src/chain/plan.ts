@@ -32,6 +32,8 @@ export interface Plan extends Omit<PlanInput, "details"> {
   details?: unknown;
   /** What the flow pins besides the suite and the checks. */
   commands?: string[];
+  /** Who judges the criteria that have no check, if not a person. */
+  judgedBy?: string;
   /** How to start the app, if a check asks for it. */
   app?: Recipe;
 }
@@ -75,7 +77,7 @@ export function approvalText(
     plan.feature && `For ${oneLine(plan.feature)}.`,
     setting.folder && `Runs in ${oneLine(setting.folder)}/.`,
     kept && `Only keeps behaviour, so need not fail first: ${kept}.`,
-    asked && `No command, so you will be asked: ${asked}.`,
+    asked && `No command, so ${plan.judgedBy ? `judged by ${plan.judgedBy}` : "you will be asked"}: ${asked}.`,
     plan.delivery && `May push to ${oneLine(plan.delivery.remote)} ${oneLine(plan.delivery.branch)}.`,
     plan.strictTdd && "Strict TDD.",
     ...setting.notes,

@@ -1,9 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
+import type { Shift } from "../chain/crew/crew.ts";
+import type { Spawn } from "../chain/review/review.ts";
 import type { Chains } from "../chain/chains.ts";
 import type { HookEvent, Payload } from "../claude/event.ts";
-import { REVIEWER_AGENT, REVIEWER_TOOLS } from "../claude/names.ts";
+import { agentKindOf, REVIEWER_AGENT, REVIEWER_TOOLS } from "../claude/names.ts";
 import type { Reply } from "../claude/reply.ts";
+import { spawnIdOf } from "../claude/spawn-id.ts";
 import type { Config } from "../config/config.ts";
+import { realPath } from "../core/files.ts";
 import type { Worktree } from "../git/worktree.ts";
 import type { ChainStanding, GuardContext, ToolCall } from "../guards/guard.ts";
 import type { Creations } from "../guards/history/creations.ts";
@@ -35,8 +39,24 @@ async function standingAt(worktree: Worktree, chains: Chains | undefined): Promi
   return { state, title: chain.plan.title, delivery: chain.plan.delivery, endedAt: chain.ended?.at };
 }
 
+const rootOf = (spawn: Spawn | Shift): string | undefined =>
+  "round" in spawn ? spawn.round.subject?.root : spawn.seat.root;
+
+/** The folder in which the calling agent's seat is, if that is not the chain's worktree. */
+export function seatRootOf(payload: Payload, chains: Chains | undefined): string | undefined {
+  if (!chains || !payload.agent_id || !agentKindOf(payload.agent_type)) return undefined;
+  const working = chains.ofSession(payload.session_id).flatMap((chain) => chain.working);
+  if (!working.some(rootOf)) return undefined;
+  // Agents that start together may still be bound to each other's seats. The client's own record knows better.
+  const named = spawnIdOf(payload);
+  const spawn = working.find(({ id, agent }) => named ? id === named : agent === payload.agent_id);
+  const root = spawn && rootOf(spawn);
+  return root && realPath(root);
+}
+
 export function guardContext({ payload, client }: HookEvent, known: Knowledge): GuardContext {
   const { agent_id: id, agent_type: type = "" } = payload, { chains, worktree } = known;
+  const tools = type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined;
   const chainOpen = Boolean(worktree && chains?.live(worktree.root).length);
   return {
     cwd: payload.cwd,
@@ -50,7 +70,7 @@ export function guardContext({ payload, client }: HookEvent, known: Knowledge): 
     config: known.config,
     grants: known.grants,
     sessionId: payload.session_id,
-    agent: id ? { id, type, tools: type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined } : undefined,
+    agent: id ? { id, type, tools, root: seatRootOf(payload, chains) } : undefined,
     chainOpen,
     chainAt: (worktree) => standingAt(worktree, chains),
     unattended: chainOpen && !client.attended,

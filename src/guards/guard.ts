@@ -31,8 +31,15 @@ export interface GuardContext extends Surroundings {
   readonly config: Config;
   readonly grants: Pick<Grants, "has">;
   readonly sessionId: string;
-  /** Set when a subagent makes the call. `tools` is all that one of Assay's own agents may call. */
-  readonly agent?: { readonly id: string; readonly type: string; readonly tools?: ReadonlySet<string> };
+  /** Set when a subagent makes the call. */
+  readonly agent?: {
+    readonly id: string;
+    readonly type: string;
+    /** All that one of Assay's own agents may call. */
+    readonly tools?: ReadonlySet<string>;
+    /** The folder of its seat, if that is not the session's worktree. */
+    readonly root?: string;
+  };
   /** A chain is open in `worktree`. */
   readonly chainOpen: boolean;
   /** A chain is open and nobody is there to answer a question. */

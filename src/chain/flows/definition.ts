@@ -27,6 +27,7 @@ export interface Prepared {
   /** Further commands to show, screen and pin. */
   commands?: string[];
   delivery?: Plan["delivery"];
+  judgedBy?: Plan["judgedBy"];
 }
 
 /** What a flow that needs no approval to begin makes of a request. No command can be pinned this way. */
@@ -34,6 +35,8 @@ export interface Started {
   details?: unknown;
   criteria?: string[];
   base?: { commit?: string; tree: string };
+  /** Untracked files belong to the tree even if they are older than the session. It needs `base`. */
+  withUntracked?: boolean;
 }
 
 /** A file tool is about to write `path`, relative to the root of the worktree in which its caller works. */

@@ -1,3 +1,4 @@
+import type { Section } from "../crew/persona.ts";
 import type { Finding } from "./findings.ts";
 
 export type Severity = "critical" | "important" | "suggestion";
@@ -38,6 +39,18 @@ export interface Seat {
   rulesOn: string[];
 }
 
+/** What a review that stands alone is about. It has one round, and no approved plan. */
+export interface Subject {
+  /** What reviewers are told in place of a plan and its evidence. */
+  context: Section[];
+  /** A plan that is reviewed in place of a diff. */
+  plan?: string;
+  /** The folder with a copy of the tree, if that is not the worktree's. */
+  root?: string;
+  /** The tree that personas and overlays are read from. */
+  trusted: string;
+}
+
 export interface Round {
   /** It reviews the difference between these two trees. */
   from: string;
@@ -46,6 +59,7 @@ export interface Round {
   seats: Seat[];
   /** A critical finding opened it, so it counts against the budget. */
   counted: boolean;
+  subject?: Subject;
 }
 
 export type ReviewFact =

@@ -1,9 +1,10 @@
 import type { Chain } from "../../chain/chain.ts";
 import { verdictNotice } from "../../chain/describe.ts";
 import type { HookEvent, Payload } from "../../claude/event.ts";
-import { agentKindOf, TOOL_PREFIX } from "../../claude/names.ts";
+import { agentKindOf, REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
 import { mergeReplies, type Reply } from "../../claude/reply.ts";
 import type { Worktree } from "../../git/worktree.ts";
+import { seatRootOf } from "../guard-context.ts";
 import { log } from "../log.ts";
 import type { Services } from "../services.ts";
 import { onEdit } from "./edits.ts";
@@ -13,6 +14,7 @@ import { Seating } from "./seating.ts";
 import { Turns } from "./turns.ts";
 
 const FILE_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
+const READ_TOOLS = new Set(["Read", "Grep", "Glob"]);
 const SPAWN_TOOLS = new Set(["Agent", "Task"]);
 const MAY_PUSH = /\spush\b/;
 const MAY_CHANGE_BRANCH = /\b(git|gh|glab)\b/;
@@ -70,6 +72,10 @@ export class ChainHooks {
     }
     if (tool === "SendMessage") return this.seating.onMessage(payload);
     if (owned.length === 0) return undefined;
+    // The client would ask about a folder outside the project. The guards have kept the call inside the seat's.
+    if (READ_TOOLS.has(tool) && payload.agent_type === REVIEWER_AGENT && seatRootOf(payload, this.services.chains)) {
+      return { decision: { verdict: "allow", reason: "The folder of Assay's seat" } };
+    }
     if (tool === "TaskStop") return this.seating.finish(String(input?.task_id));
     if (tool === `${TOOL_PREFIX}report` && payload.agent_id && agentKindOf(payload.agent_type)) {
       return this.seating.onReport(payload, owned);

@@ -1,3 +1,4 @@
+import { isWithin } from "../../core/paths.ts";
 import { oneLine } from "../../core/text.ts";
 import { filesWithGitRemovals } from "../git-removals.ts";
 import type { Guard, Verdict } from "../guard.ts";
@@ -31,6 +32,7 @@ export const ownStateGuard: Guard = {
       if (named) return isPrivate(named);
     }
     for (const file of filesWithGitRemovals(effects)) {
+      if (file.action === "read" && context.agent?.root && isWithin(file.path, context.agent.root)) continue;
       const filter = tool === "Grep" ? String(input.glob) : file.bulk ? file.operand : "";
       const folder = folders.find((folder) => entersPrivate(file, folder, filter));
       if (folder && !(file.invocation && !file.redirect && assayArguments(file.invocation, context))) {

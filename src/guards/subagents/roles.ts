@@ -17,7 +17,7 @@ export const rolesGuard: Guard = {
         "Report what should be changed or run.";
       return { verdict: "deny", reason };
     }
-    const root = worktree?.root ?? cwd;
+    const root = agent.root ?? worktree?.root ?? cwd;
     const outside = files.find(({ path }) => !isWithin(path, root) && !isSavedResult(path, context));
     return outside && {
       verdict: "deny",

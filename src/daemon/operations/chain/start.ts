@@ -37,13 +37,14 @@ export const start: Operation<z.infer<typeof input>> = operation({
     }
     const { config } = services.configs.for(worktree.root);
     const opening = { worktree, folder, config, live, previous: live ? undefined : latest };
-    const { base, ...started } = await flow.start({ request, details: details ?? {} }, opening);
+    const { base, withUntracked, ...started } = await flow.start({ request, details: details ?? {} }, opening);
     for (const chain of [...asides, ...live && !flow.aside ? [live] : []]) await chains.end(chain, "replaced");
     const criteria = started.criteria?.map((text) => ({ text })) ?? [];
     const plan = { flow: name, title: title || oneLine(request, 100) || name, criteria, details: started.details };
     const arrival = await services.arrivals.of(session, worktree);
     const fact = redactAll({ type: "started" as const, plan, folder, request });
-    const chain = await chains.open(worktree, arrival, { session, pid: arrival.pid }, fact, base);
+    const since = withUntracked ? { at: 0 } : arrival;
+    const chain = await chains.open(worktree, since, { session, pid: arrival.pid }, fact, base);
     await beginWork(chain, session, services);
     return { data: { chain: chain.id }, text: `Chain ${chain.id} is open. Call \`next\`.` };
   },
