@@ -1,21 +1,32 @@
-// Bundles everything into dist/assay.js, and writes it again behind a launcher as the runnable dist/assay.
-import { globSync } from "node:fs";
-import { launcherFor } from "../src/core/self.ts";
+// Bundles everything into dist/assay.js, and writes it again behind a launcher: as dist/assay, and for npm in dist/npm/.
+import { globSync, mkdirSync } from "node:fs";
+import { launcher, launcherFor, QUICK_SUFFIX } from "../src/core/self.ts";
 
-const bundled = await new Deno.Command(Deno.execPath(), {
-  args: ["bundle", "--quiet", "--minify", "--output", "dist/assay.js", "src/main.ts"],
-}).spawn().status;
-if (!bundled.success) Deno.exit(bundled.code);
+// npm puts the dependency inside this package (global) or beside it (local). The native `deno` appears there with its
+// install script or, where npm skipped that, the first time that bin.cjs runs.
+const FIND_NPM_DENO = "p=${s%/*}/../..; " +
+  'for d in "$p"/node_modules/deno/deno "$p"/node_modules/deno/bin.cjs "$p"/../deno/deno "$p"/../deno/bin.cjs; ' +
+  'do [ -x "$d" ] && break; done';
 
+async function bundle(entry: string): Promise<string> {
+  const args = ["bundle", "--quiet", "--minify", entry];
+  const { success, code, stdout } = await new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).output();
+  if (!success) Deno.exit(code);
+  return new TextDecoder().decode(stdout);
+}
+
+const stamp = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};`;
+const whole = await bundle("src/main.ts"), quick = stamp + await bundle("src/quick.ts");
 const texts = Object.fromEntries(
   globSync(["plugin/{agents,skills}/**/*.md", "docs/*.md"]).sort()
     .map((path) => [path.replace(/^plugin\//, ""), Deno.readTextFileSync(path)]),
 );
-const preamble = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};` +
-  `globalThis.assayTexts=()=>(${JSON.stringify(texts)});`;
+const preamble = `${stamp}globalThis.assayTexts=()=>(${
+  JSON.stringify({ ...texts, [`assay${QUICK_SUFFIX}`]: quick })
+});`;
 
 // One character past Latin-1 would double the source's size in memory. Only patterns and those texts hold any.
-const code = `${preamble}\n${await Deno.readTextFile("dist/assay.js")}`.replace(
+const code = `${preamble}\n${whole}`.replace(
   /[\u0080-\uffff]/g,
   (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
 );
@@ -27,7 +38,11 @@ if (usings(code) < usings(sources.join("\n"))) {
   throw new Error("The minifier dropped a `using` declaration. Write the one that is read only once with try/finally.");
 }
 
+for (const [folder, start] of [["dist", launcherFor(Deno.execPath())], ["dist/npm", launcher(FIND_NPM_DENO)]]) {
+  mkdirSync(folder, { recursive: true });
+  await Deno.writeTextFile(`${folder}/assay${QUICK_SUFFIX}`, quick);
+  await Deno.writeTextFile(`${folder}/assay.new`, start + code, { mode: 0o755 });
+  await Deno.rename(`${folder}/assay.new`, `${folder}/assay`);
+}
 await Deno.writeTextFile("dist/assay.js", code);
-await Deno.writeTextFile("dist/assay.new", launcherFor(Deno.execPath()) + code, { mode: 0o755 });
-await Deno.rename("dist/assay.new", "dist/assay");
 console.log("Built dist/assay");

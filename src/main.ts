@@ -1,5 +1,4 @@
-import { messageOf, UsageError } from "./core/errors.ts";
-import { printable } from "./core/text.ts";
+import { exitWith } from "./cli/failure.ts";
 
 // Each entry loads its own code, so that a quick command does not pay for the daemon's libraries.
 async function main([command, flag]: string[]): Promise<void> {
@@ -9,9 +8,4 @@ async function main([command, flag]: string[]): Promise<void> {
   await (await import("./cli/program.ts")).runProgram(Deno.args);
 }
 
-main(Deno.args).catch((error) => {
-  const message = messageOf(error);
-  if (Deno.args.includes("--json")) console.log(JSON.stringify({ error: message }));
-  console.error(printable(message));
-  Deno.exit(error instanceof UsageError ? 2 : 1);
-});
+main(Deno.args).catch(exitWith);

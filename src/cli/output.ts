@@ -12,6 +12,11 @@ export function reportingCommand(parent: Command, usage: string, description: st
   return parent.command(usage).description(description).option("--json", "print JSON");
 }
 
+/** Ends a command's --help with command lines to copy. */
+export function examples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+}
+
 export function print({ data, text, failed }: Outcome, { json }: OutputOptions): void {
   console.log("%s", json ? JSON.stringify(data, null, 2) : printable(text));
   if (failed) Deno.exitCode = 1;

@@ -7,18 +7,28 @@ export const VERSION: string = manifest.version;
 /** When this executable was built, in seconds. The build sets it; a newer build replaces an older daemon. */
 export const BUILT_AT: number = (globalThis as { assayBuiltAt?: number }).assayBuiltAt ?? 0;
 
-/** The plugin's skills and agents, and the manual, by their path in the plugin. The build puts them in. */
+/** What the build embeds: skills, agents, the manual and the quick commands' file, by their path in the plugin. */
 export function pluginTexts(): Record<string, string> {
   return (globalThis as unknown as { assayTexts(): Record<string, string> }).assayTexts();
 }
 
-const RUN = ["run", "-A", "--quiet", "--no-config", "--no-lock", "--ext=js"];
+/** Assay runs the project's commands and reads /proc, which Deno opens only to a program that holds all of these. */
+export const PERMISSIONS: readonly string[] = ["read", "write", "env", "sys", "run", "net", "ffi", "import"]
+  .map((name) => `--allow-${name}`);
+
+const RUN = ["run", ...PERMISSIONS, "--quiet", "--no-config", "--no-lock", "--ext=js"];
 
 /** With room for all that starting up allocates, a command never pauses to collect garbage. */
 const QUICK_START = "--v8-flags=--min-semi-space-size=8";
 
+/** Commands that prompts and status lines call. Spelled just so, they start from a small file beside the executable. */
+export const QUICK_COMMANDS = ["status", "config", "trail list"] as const;
+export const QUICK_SUFFIX = ".quick.js";
+
 export function executablePath(): string {
-  return Deno.build.standalone ? Deno.execPath() : fileURLToPath(Deno.mainModule);
+  if (Deno.build.standalone) return Deno.execPath();
+  const main = fileURLToPath(Deno.mainModule);
+  return main.endsWith(QUICK_SUFFIX) ? main.slice(0, -QUICK_SUFFIX.length) : main;
 }
 
 /** Runs this executable again, as `assay ...args`. */
@@ -29,11 +39,17 @@ export function selfCommand(args: string[], options: Deno.CommandOptions, v8Flag
 
 /**
  * Two lines that are both sh and JavaScript, and make the bundle runnable.
- * `findDeno` is sh that sets `d`: hooks run with a bare PATH, so the runtime is named in full.
+ * `findDeno` is sh that sets `d`, given the executable's path in `s`: hooks run with a bare PATH.
  */
 export function launcher(findDeno: string): string {
-  return `#!/bin/sh\n':' //; ${findDeno}; [ -x "$d" ] || d=deno; ` +
-    `DENO_NO_UPDATE_CHECK=1 exec "$d" ${RUN.join(" ")} ${QUICK_START} "$0" "$@"\n`;
+  const quick = QUICK_COMMANDS.flatMap((words) => [words, `${words} --json`]).map(shellQuote).join("|");
+  const steps = [
+    's=$0; [ -L "$s" ] && { s=$(readlink -f "$0") || s=$0; }',
+    `${findDeno}; [ -x "$d" ] || d=deno`,
+    `case $* in ${quick}) [ -f "$s${QUICK_SUFFIX}" ] && s=$s${QUICK_SUFFIX};; esac`,
+    `DENO_NO_UPDATE_CHECK=1 exec "$d" ${RUN.join(" ")} ${QUICK_START} "$s" "$@"`,
+  ];
+  return `#!/bin/sh\n':' //; ${steps.join("; ")}\n`;
 }
 
 export function launcherFor(denoPath: string): string {

@@ -1,0 +1,17 @@
+// A second, tiny bundle for the commands that only ask the daemon. Deno pays for every byte of a script at each start,
+// and more for node:fs than for all of this, so nothing here may import that or the option parser.
+import { exitWith } from "./cli/failure.ts";
+import { type OutputOptions, perform } from "./cli/output.ts";
+import { showStatus } from "./cli/status.ts";
+import type { QUICK_COMMANDS } from "./core/self.ts";
+
+type Words = (typeof QUICK_COMMANDS)[number];
+
+const ACTIONS: Record<Words, (options: OutputOptions) => Promise<void>> = {
+  "status": showStatus,
+  "config": (options) => perform("config", {}, options),
+  "trail list": (options) => perform("trail-command", { action: "list" }, options),
+};
+
+const [words, json] = Deno.args.join(" ").split(" --");
+ACTIONS[words as Words]({ json: Boolean(json) }).catch(exitWith);
