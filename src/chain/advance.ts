@@ -5,6 +5,7 @@ import type { ScratchCheckouts } from "../runner/scratch.ts";
 import { redact, redactAll } from "../secrets/redact.ts";
 import type { Chain } from "./chain.ts";
 import type { Chains, Standing } from "./chains.ts";
+import { flowOf } from "./flows/index.ts";
 import { inspect } from "./inspect.ts";
 import { blocks } from "./review/findings.ts";
 import { openRound } from "./review/rounds.ts";
@@ -46,7 +47,8 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
     else remarks.push("The note was ignored: this was not the self-review step.");
   }
   if (advancing.submit) {
-    const step = (await chains.assess(chain, { snapshot })).next?.step, takes = step?.by !== "daemon" && step?.takes;
+    const step = (await chains.assess(chain, { snapshot })).next?.step;
+    const takes = step?.by !== "daemon" && step?.takes || flowOf(chain.plan).takes;
     const remark = takes ? await takes(chain, setting, advancing.submit) : "`submit` was ignored: no step asks for it.";
     if (remark) remarks.push(remark);
   }

@@ -44,7 +44,8 @@ function pointOf({ situation, obligations }: Assessment): string {
 export function decideHold(assessment: Assessment, turn: Turn, { busy, planning, lastMessage }: Stopping): Hold {
   const { next, situation } = assessment;
   if (!next || situation.record.paused || turn.idleOn === situation.tree || busy || planning) return { kind: "pass" };
-  if (asksQuestion(lastMessage) || next.step.by === "person" && turn.askedPerson) return { kind: "question" };
+  const waits = next.step.by === "person" && (turn.askedPerson || next.step.rests);
+  if (waits || asksQuestion(lastMessage)) return { kind: "question" };
   const point = pointOf(assessment), stalled = point === turn.point ? turn.stalled : 0;
   if (stalled >= HOLDS_WITHOUT_PROGRESS) return { kind: "release", why: `${stalled} holds without progress` };
   if (turn.holds >= HOLDS_PER_PROMPT) return { kind: "release", why: `${turn.holds} holds for one prompt` };

@@ -27,7 +27,7 @@ function checkCaller({ name, callers }: Operation, { agentId, agentType }: Calle
 function asking(question: string, { inputTellsAll }: Operation, { tool_input }: Payload): Reply {
   if (fitsQuestionBox(question)) return { decision: { verdict: "ask", reason: question } };
   // No schema knows this field, so it is shown and then dropped.
-  const updatedInput = inputTellsAll ? undefined : { ...tool_input, assayAsks: printable(question) };
+  const updatedInput = inputTellsAll?.(question) ? undefined : { ...tool_input, assayAsks: printable(question) };
   return { decision: { verdict: "ask", reason: withPointer(question) }, updatedInput };
 }
 

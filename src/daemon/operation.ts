@@ -54,7 +54,7 @@ export interface Operation<Input = unknown> {
    */
   question?(input: Input, context: CallContext): Promise<string | undefined> | string | undefined;
   /** The input itself holds all that the question says, so a long question need not be shown a second time. */
-  readonly inputTellsAll?: boolean;
+  inputTellsAll?(question: string): boolean;
   run(input: Input, context: OperationContext): Promise<Outcome> | Outcome;
 }
 

@@ -38,4 +38,10 @@ export interface Persona<Result = unknown, About = unknown> {
   readonly result?: z.ZodType<Result>;
   /** Checks a report before it is stored, and gives the result to store. A Refusal goes back to the agent. */
   examine?(filing: Filing<Result>, seat: Assignment<About>, chain: Chain): unknown;
+  /** What the agent should hear about a report that was stored, while it can still put things right. */
+  remark?(
+    filing: Filing<Result>,
+    seat: Assignment<About>,
+    chain: Chain,
+  ): string | undefined | Promise<string | undefined>;
 }

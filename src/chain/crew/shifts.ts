@@ -48,7 +48,7 @@ export async function fileWork(
   { agent, seat }: Shift,
   filed: Omit<GradedFinding, "grade">[],
   given: unknown,
-): Promise<GradedFinding[]> {
+): Promise<{ graded: GradedFinding[]; remark?: string }> {
   const persona = personaOf(chain, seat), tree = await treeAt(chain, seat);
   const parsed = persona.result && parseInput(persona.result, given, "`result`");
   const findings = await gradeFindings(filed, {
@@ -60,5 +60,5 @@ export async function fileWork(
   const result = await persona.examine?.({ tree, findings, result: parsed }, seat, chain) ?? parsed;
   const filing = redactAll({ tree, findings, result });
   await chain.append({ type: "filed", agent: agent!, filing });
-  return filing.findings;
+  return { graded: filing.findings, remark: await persona.remark?.(filing, seat, chain) };
 }

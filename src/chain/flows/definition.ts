@@ -3,7 +3,7 @@ import type { Worktree } from "../../git/worktree.ts";
 import type { Chain } from "../chain.ts";
 import type { Assignment, Persona } from "../crew/persona.ts";
 import type { Assessment } from "../flow.ts";
-import type { Obligation, Situation } from "../obligations/obligation.ts";
+import type { Action, Obligation, Situation } from "../obligations/obligation.ts";
 import type { Plan } from "../plan.ts";
 import type { ChainRecord } from "../record.ts";
 
@@ -14,6 +14,8 @@ export interface Opening {
   readonly config: Config;
   /** The live chain that a plan amends, or that an aside runs beside. */
   readonly live?: Chain;
+  /** Where the chain that a plan amends stands now, for a flow with gates before its approval. */
+  assess?(): Promise<Assessment>;
   /** Otherwise the latest chain here. */
   readonly previous?: Chain;
 }
@@ -57,6 +59,8 @@ export interface Flow {
   prepare?(plan: Plan, opening: Opening): Prepared | Promise<Prepared>;
   /** Lets the operation `start` open it. Like `prepare`, it throws a Refusal for what it cannot take. */
   start?(request: { request: string; details: unknown }, opening: Opening): Started | Promise<Started>;
+  /** Takes a `submit` that the next step does not ask for, such as a revision. */
+  readonly takes?: Action<unknown>;
   /** Who can be assigned to, by role. */
   readonly personas?: Readonly<Record<string, Persona>>;
   /** Why an edit is refused. It is not asked about ignored files. The tree has to catch what the shell does. */

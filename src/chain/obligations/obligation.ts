@@ -42,6 +42,8 @@ export type Step =
     seats?: Assignment[];
     /** Takes the `submit` of a `next` call. */
     takes?: Action<unknown>;
+    /** Nothing is due before the person's next prompt, so the turn may end. */
+    rests?: boolean;
   };
 
 export interface Obligation {

@@ -54,7 +54,8 @@ async function target(input: PlanInput, context: CallContext): Promise<Target> {
   };
   const { app: recipe = amended?.plan.app ?? config.app, ...details } = input.details ?? {};
   const app = commandsOf(input).some(needsApp) ? parseInput(recipeSchema, recipe, "`details.app`") : undefined;
-  const opening = { worktree, folder, config, live: amended, previous };
+  const assess = amended && (() => services.chains.assess(amended, { conclude: false }));
+  const opening = { worktree, folder, config, live: amended, previous, assess };
   const { notes = [], ...prepared } = await flow.prepare({ ...asked, app, details: input.details && details }, opening);
   if (was && was !== name) notes.unshift(`Drops what the ${was} flow demands.`);
   return {
@@ -74,7 +75,8 @@ export const plan: Operation<PlanInput> = operation({
     "commands. Use it only when the user wants Assay, or a proven and reviewed change. Commands run in the current folder.",
   callers: ["main"],
   input: planSchema,
-  inputTellsAll: true,
+  // A flow adds commands and notes of its own, and an amendment need not name its flow.
+  inputTellsAll: (question) => /^\w+ Assay's plan:/.test(question),
 
   async question(input, context) {
     const { services, caller } = context,

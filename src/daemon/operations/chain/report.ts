@@ -64,8 +64,9 @@ export const report: Operation<z.infer<typeof input>> = operation({
       );
     }
     const filed = findings.map((one) => ({ ...one, line: one.line ?? undefined }));
-    const graded =
-      await ("round" in spawn ? fileReport(chain, spawn, filed, verdicts) : fileWork(chain, spawn, filed, result));
+    const { graded, remark } = "round" in spawn
+      ? { graded: await fileReport(chain, spawn, filed, verdicts) }
+      : await fileWork(chain, spawn, filed, result);
     const doubts = graded.flatMap((finding, index) =>
       finding.grade === "unsupported"
         ? [
@@ -81,6 +82,7 @@ export const report: Operation<z.infer<typeof input>> = operation({
       `Filed ${count(graded.length, "finding")} for the seat ${spawn.seat.name}.`,
       ...doubts,
       ...refusals,
+      ...remark ? [remark] : [],
       ..."round" in spawn ? unruled(chain, spawn, verdicts) : [],
       "To change anything, call `report` again with the whole list. Otherwise end your turn.",
     ].join("\n");
