@@ -1,0 +1,70 @@
+import type { Api } from "../api.ts";
+import type { Check } from "../forge.ts";
+
+interface Run {
+  id: number;
+  name: string;
+  status: string;
+  conclusion: string | null;
+  html_url: string;
+}
+
+interface CheckRun extends Run {
+  app: { slug: string } | null;
+  check_suite: { id: number } | null;
+  output: { title: string | null; summary: string | null; text: string | null };
+}
+
+interface WorkflowRun extends Run {
+  workflow_id: number;
+  check_suite_id: number;
+  event: string;
+}
+
+interface Status {
+  context: string;
+  state: string;
+  description: string | null;
+  target_url: string | null;
+}
+
+/** Any other conclusion is a failure. */
+const STATES: Record<string, Check["state"]> = {
+  success: "passed",
+  neutral: "skipped",
+  skipped: "skipped",
+  action_required: "held",
+  waiting: "held",
+  pending: "pending",
+};
+
+const stateOf = ({ status, conclusion }: Run): Check["state"] =>
+  conclusion ? STATES[conclusion] ?? "failed" : STATES[status] ?? "pending";
+
+/** Check runs, the older commit statuses, and the workflows whose later jobs have no check run yet. */
+export async function checksOn(api: Api, repo: string, commit: string): Promise<Check[]> {
+  // Workflows first: one that has finished by now has all its jobs in the next list.
+  const workflows = await api.list<WorkflowRun>(`${repo}/actions/runs?head_sha=${commit}`, "workflow_runs");
+  const runs = await api.list<CheckRun>(`${repo}/commits/${commit}/check-runs`, "check_runs");
+  const statuses = await api.list<Status>(`${repo}/commits/${commit}/status`, "statuses");
+  // A workflow that is started again on one commit cancels its earlier run, which stays listed.
+  const replaced = workflows.filter(({ id, workflow_id, event }) =>
+    workflows.some((other) => other.id > id && other.workflow_id === workflow_id && other.event === event)
+  );
+  const current = runs.filter((run) => !replaced.some(({ check_suite_id }) => check_suite_id === run.check_suite?.id));
+  const checkOf = (run: Run): Check => ({ name: run.name, state: stateOf(run), url: run.html_url });
+  const logOf = ({ id, app, output: { title, summary, text } }: CheckRun) =>
+    app?.slug === "github-actions"
+      ? api.log(`${repo}/actions/jobs/${id}/logs`)
+      : Promise.resolve([title, summary, text].filter(Boolean).join("\n"));
+  return [
+    ...current.map((run) => ({ ...checkOf(run), log: () => logOf(run) })),
+    ...statuses.map(({ context, state, description, target_url }) => ({
+      name: context,
+      state: STATES[state] ?? "failed",
+      url: target_url ?? undefined,
+      log: () => Promise.resolve(description ?? ""),
+    })),
+    ...workflows.filter((run) => !replaced.includes(run)).map((run) => ({ ...checkOf(run), group: true })),
+  ];
+}
