@@ -3,6 +3,7 @@
 # It runs on every tool call, so the usual path starts no process and ends early. Works from bash 3.2.
 LC_ALL=C IFS=
 home=${ASSAY_HOME:-$HOME/.assay} limit=16777216 deadline=${ASSAY_HOOK_DEADLINE:-10} s=$'\037'
+own_build=0
 client=$CLAUDE_PID$s$CLAUDE_CODE_SESSION_ATTENDED$s$HOME$s$CLAUDE_CONFIG_DIR$s$CLAUDE_PROJECT_DIR$s$CLAUDE_PLUGIN_ROOT$s$TMPDIR$s
 
 # `read -N` (bash 4.1) reads in blocks; without it, a large payload would come byte by byte.
@@ -16,7 +17,9 @@ fi
 size=${#payload}
 
 # A dead daemon's pid and port may belong to someone else now. Only the daemon works in its run folder.
-if ((size <= limit)) && IFS=' ' read -r pid port token _ <"$home/run/address" &&
+# An older one is left to the executable, which replaces it. Tool calls do not wait for that.
+if ((size <= limit)) && IFS=' ' read -r pid port token built _ <"$home/run/address" &&
+  [[ $1 == *Tool* || $built -ge $own_build ]] &&
   { [[ /proc/$pid/cwd -ef $home/run ]] || { [[ ! -d /proc/self ]] && kill -0 "$pid"; }; } &&
   exec 3<>"/dev/tcp/127.0.0.1/$port"; then
   trap '' PIPE

@@ -16,6 +16,17 @@ export function openLock(home: string, name: "daemon" | "start"): Deno.FsFile {
   return Deno.openSync(join(runFolder(home), `${name}.lock`), { create: true, write: true, mode: 0o600 });
 }
 
+/** Whether `pid` is the daemon. A container that shares the state folder sees the lock, but has other process ids. */
+export function isDaemonProcess(home: string, pid: number): boolean {
+  if (Deno.build.os !== "linux") return true;
+  try {
+    const [actual, expected] = [`/proc/${pid}/cwd`, runFolder(home)].map((path) => Deno.statSync(path));
+    return actual.ino === expected.ino && actual.dev === expected.dev;
+  } catch {
+    return false;
+  }
+}
+
 export function publishAddress(home: string, { pid, port, token, builtAt }: Address): void {
   const draft = `${addressFile(home)}.new`;
   Deno.writeTextFileSync(draft, `${pid} ${port} ${token} ${builtAt}\n`, { mode: 0o600 });

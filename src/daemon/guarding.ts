@@ -13,6 +13,7 @@ import { logDecisions } from "../guards/history/decisions.ts";
 import { judge, type Judgement, type Objection, verdictOf } from "../guards/pipeline.ts";
 import { SettingsWatch } from "../guards/skipped-checks/settings-watch.ts";
 import { Switches } from "../guards/switches.ts";
+import { despiteStoreFault } from "../store/fault.ts";
 import { Grants } from "../store/grants.ts";
 import { callOf, guardContext, replyTo } from "./guard-context.ts";
 import { isLarge, judgeApart } from "./guard-process.ts";
@@ -41,11 +42,13 @@ export class Guarding {
 
   async start(): Promise<void> {
     const { store, configs, ledger } = this.services;
-
     this.creations = new CreationStore(store);
     this.switches = new Switches(store, configs, ledger);
-    await this.creations.expire();
-    await this.switches.noticeEdits();
+    await this.switches.noticeEdits().catch(despiteStoreFault);
+  }
+
+  expire(): Promise<void> {
+    return this.creations.expire();
   }
 
   /** Sees every hook event. */
@@ -132,7 +135,8 @@ export class Guarding {
     const addition = creations.end(id, Date.now(), duration_ms) ??
       (made && creations.confirm(realPath(String(call.input.file_path))));
     if (addition) this.services.later(() => this.creations.save(session, addition));
-    if (mayBrowse(call)) await rememberOrigins(call, this.contextOf(event, worktree), this.services.grants);
+    if (!mayBrowse(call)) return;
+    await rememberOrigins(call, this.contextOf(event, worktree), this.services.grants).catch(despiteStoreFault);
   }
 
   private onConfigChange(event: HookEvent, worktree: Worktree | undefined): Reply | undefined {

@@ -4,8 +4,10 @@ import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
 import { digest } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import { assayHome } from "../core/paths.ts";
+import { type Address, liveAddress } from "./address.ts";
+import { endIfHung } from "./hang.ts";
 import { post } from "./http.ts";
-import { ensureDaemon } from "./launch.ts";
+import { postToDaemon } from "./launch.ts";
 
 const ANSWER_TIMEOUT_MS = 8000;
 
@@ -14,13 +16,23 @@ export async function runHookFallback(stuck: boolean): Promise<void> {
   const message = await new Response(Deno.stdin.readable).text();
   const home = assayHome();
   const output = stuck
-    ? await answerHere(home, message, "The daemon is not answering; `assay stop` resets it.")
+    ? await answerHere(home, message, await dealWithSilence(home))
     : await askDaemon(home, message).catch((error) => answerHere(home, message, messageOf(error)));
   console.log(`${output}\nanswered`);
 }
 
+/** Left alone, a hung daemon would cost every call the whole deadline. The shim waits twice that long for this. */
+async function dealWithSilence(home: string): Promise<string> {
+  const address = liveAddress(home), patienceMs = (Number(Deno.env.get("ASSAY_HOOK_DEADLINE")) || 10) * 400;
+  return address && await endIfHung(home, address, patienceMs)
+    ? "The daemon was not answering, and was ended. The next call starts another."
+    : "The daemon is not answering; `assay stop` resets it.";
+}
+
 async function askDaemon(home: string, message: string): Promise<string> {
-  const response = await post(await ensureDaemon(home), "/hook", message, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
+  const send = (address: Address) => post(address, "/hook", message, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
+  // An event can be heard twice, so it is sent again even if the daemon died in the middle of it.
+  const response = await postToDaemon(home, send, (error) => Object(error).name !== "TimeoutError");
   if (!response.ok) throw new Error(`The daemon failed: ${await response.text()}`);
   return await response.text();
 }

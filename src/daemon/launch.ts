@@ -1,12 +1,24 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../core/errors.ts";
+import { entryAt } from "../core/files.ts";
 import { makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT, selfCommand } from "../core/self.ts";
-import { type Address, isDaemonAlive, liveAddress, openLock, runFolder, withdrawAddress } from "./address.ts";
+import {
+  type Address,
+  isDaemonAlive,
+  isDaemonProcess,
+  liveAddress,
+  openLock,
+  runFolder,
+  withdrawAddress,
+} from "./address.ts";
+import { signalDaemon } from "./hang.ts";
 import { post } from "./http.ts";
 
 const START_TIMEOUT_MS = 8000;
 const STOP_TIMEOUT_MS = 3000;
+const TAKE_OVER_AGAIN_MS = 10 * 60_000;
 
 /** The daemon outlives its first caller and serves all others, so it takes none of that caller's keys or git state. */
 const INHERITED =
@@ -17,28 +29,55 @@ const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--no-concurrent-recomp
 const MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
 
 async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {
-  for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(10)) if (condition()) return true;
+  for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(3)) if (condition()) return true;
   return false;
 }
 
 /** The running daemon, started if need be. An older build gives way unless it is in the middle of something. */
 export async function ensureDaemon(home: string): Promise<Address> {
   const running = liveAddress(home);
-  if (running && (running.builtAt >= BUILT_AT || !await retire(home, running))) return running;
+  if (running && !isDueToGo(home, running)) return running;
   try {
     makePrivateFolder(home);
     makePrivateFolder(runFolder(home));
+    // The lock is held from the old daemon's end to the new one's start, so no older caller gets in between.
     using lock = openLock(home, "start");
     if (!await until(() => lock.tryLockSync(true), START_TIMEOUT_MS)) throw new Error("another start is stuck");
-    return liveAddress(home) ?? await start(home);
+    const found = liveAddress(home);
+    if (!found) return await start(home);
+    if (!isDueToGo(home, found) || !await retire(home, found)) return found;
+    return await start(home).catch((error) => {
+      Deno.writeTextFileSync(failureFile(home), "");
+      throw error;
+    });
   } catch (error) {
     throw new Refusal(`The daemon could not start: ${messageOf(error)}`);
   }
 }
 
+/** A build that could not take over leaves the older one alone for a while, or the two would take turns for ever. */
+const failureFile = (home: string): string => join(runFolder(home), `failed-${BUILT_AT}`);
+
+function isDueToGo(home: string, { builtAt }: Address): boolean {
+  return builtAt < BUILT_AT && Date.now() - (entryAt(failureFile(home))?.mtimeMs ?? 0) > TAKE_OVER_AGAIN_MS;
+}
+
 async function retire(home: string, address: Address): Promise<boolean> {
   const response = await post(address, "/retire", "", AbortSignal.timeout(STOP_TIMEOUT_MS)).catch(() => undefined);
-  return response?.status === 204 && await until(() => !isDaemonAlive(home), STOP_TIMEOUT_MS);
+  return response?.status === 204 || !liveAddress(home);
+}
+
+/** Posts to the daemon. One that was just leaving has not begun the request, which then goes to the next. */
+export async function postToDaemon(
+  home: string,
+  send: (address: Address) => Promise<Response>,
+  mayRepeat = (error: unknown): boolean => /connection refused/i.test(`${error} ${Object(error).cause}`),
+): Promise<Response> {
+  const address = await ensureDaemon(home);
+  const response = await send(address).catch((error) => mayRepeat(error) ? undefined : Promise.reject(error));
+  if (response && response.status !== 503) return response;
+  await until(() => liveAddress(home)?.token !== address.token, 500);
+  return await send(await ensureDaemon(home));
 }
 
 async function start(home: string): Promise<Address> {
@@ -70,8 +109,11 @@ async function start(home: string): Promise<Address> {
 export async function stopDaemon(home: string): Promise<number | undefined> {
   const pid = liveAddress(home)?.pid;
   if (!pid) return undefined;
+  if (!isDaemonProcess(home, pid) && liveAddress(home)?.pid === pid) {
+    throw new Refusal(`The daemon of ${home} runs in another container. Stop it there, or set ASSAY_HOME here.`);
+  }
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-    Deno.kill(pid, signal);
+    signalDaemon(pid, signal);
     if (await until(() => liveAddress(home)?.pid !== pid, STOP_TIMEOUT_MS)) break;
   }
   await until(() => !isDaemonAlive(home) || liveAddress(home), STOP_TIMEOUT_MS);

@@ -4,12 +4,14 @@ import { assayHome, makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT } from "../core/self.ts";
 import { takeTurns } from "../core/turns.ts";
 import { liveAddress, openLock, publishAddress, runFolder, withdrawAddress } from "./address.ts";
+import { Door } from "./door.ts";
 import { log } from "./log.ts";
 import { releaseMemory } from "./memory.ts";
 import { type Activity, routes } from "./routes.ts";
 import { Services } from "./services.ts";
 
-const LOCK_WAIT_MS = 3000;
+const LOCK_WAIT_MS = 5000;
+const CLOSE_WITHIN_MS = 3000;
 const CHECK_EVERY_MS = 1000;
 
 /** Held for the life of the process: if it were collected, the lock would go with it. */
@@ -27,7 +29,12 @@ export async function serve(): Promise<void> {
     if (Date.now() > end) throw new Refusal("Another daemon is running. `assay stop` ends it.");
     await sleep(5);
   }
+  withdrawAddress(home);
   takeTurns();
+  addEventListener("unhandledrejection", (event) => (event.preventDefault(), log(home, event.reason)));
+  addEventListener("error", (event) => (event.preventDefault(), log(home, event.error)));
+  // A file size limit is then an error of one write, like a full disk, and not the end of the process.
+  Deno.addSignalListener("SIGXFSZ", () => {});
   const services = await Services.open(home);
   const token = crypto.getRandomValues(new Uint8Array(24)).toHex();
   const isCurrent = () => liveAddress(home)?.token === token;
@@ -36,26 +43,24 @@ export async function serve(): Promise<void> {
   const exit = () =>
     closing ??= (async () => {
       if (isCurrent()) withdrawAddress(home);
-      await services.close().catch((error) => log(home, error));
+      await door.close();
+      await Promise.race([services.close().catch((error) => log(home, error)), sleep(CLOSE_WITHIN_MS)]);
       Deno.exit(0);
     })();
   const activity: Activity = {
     touch: () => void (lastUsed = Date.now()),
     during: (work) => (busy++, work.finally(() => (busy--, activity.touch()))),
-    retire: () => busy === 0 && Boolean(setTimeout(exit, 10)),
+    retire: () => busy === 0 && Boolean(exit()),
   };
-  const { addr } = Deno.serve(
-    { hostname: "127.0.0.1", port: 0, onListen() {} },
-    routes(services, token, activity).fetch,
-  );
+  const door = new Door(routes(services, token, activity).fetch);
+  const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, door.admit);
   publishAddress(home, { pid: Deno.pid, port: addr.port, token, builtAt: BUILT_AT });
 
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) Deno.addSignalListener(signal, exit);
-  addEventListener("unhandledrejection", (event) => (event.preventDefault(), log(home, event.reason)));
   setInterval(() => {
     const idleMs = services.configs.for(undefined).config["daemon.idleMinutes"] * 60_000;
     // With its state folder gone, nobody can reach or stop this daemon.
-    if (!isCurrent() || busy === 0 && Date.now() - lastUsed > idleMs) exit();
+    if (!isCurrent() || services.storeWatch.needsReopening() || busy === 0 && Date.now() - lastUsed > idleMs) exit();
     else if (busy === 0 && Date.now() - lastUsed > CHECK_EVERY_MS) releaseMemory();
   }, CHECK_EVERY_MS);
 }

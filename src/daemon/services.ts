@@ -2,21 +2,26 @@ import { Chains } from "../chain/chains.ts";
 import { storeReceipt } from "../chain/receipt/store.ts";
 import { Configs } from "../config/configs.ts";
 import { ScratchCheckouts } from "../runner/scratch.ts";
+import { despiteStoreFault } from "../store/fault.ts";
 import { Grants } from "../store/grants.ts";
 import { Ledger } from "../store/ledger.ts";
-import { openStore, type Store } from "../store/store.ts";
+import { isMarkedDamaged, markDamaged, openStore, type Store } from "../store/store.ts";
 import { Arrivals } from "./chain/arrivals.ts";
 import { ChainHooks } from "./chain/hooks.ts";
 import { ConfigNotices } from "./config-notices.ts";
 import { Guarding } from "./guarding.ts";
 import { log } from "./log.ts";
 import { Modes } from "./modes/modes.ts";
+import { StoreWatch } from "./store-watch.ts";
 import { Tickets } from "./tickets.ts";
 import { Trailing } from "./trailing.ts";
+
+const TIDY_EVERY_MS = 60_000;
 
 /** Everything that lives as long as the daemon. Constructors only keep the reference; `start` may use it. */
 export class Services {
   readonly startedAt: number = Date.now();
+  readonly grants: Grants;
   readonly ledger: Ledger;
   readonly configs: Configs;
   readonly tickets: Tickets;
@@ -29,7 +34,8 @@ export class Services {
   readonly chainHooks: ChainHooks = new ChainHooks(this);
   readonly trailing: Trailing = new Trailing(this);
 
-  private constructor(readonly home: string, readonly store: Store, readonly grants: Grants) {
+  private constructor(readonly home: string, readonly store: Store, readonly storeWatch: StoreWatch) {
+    const grants = this.grants = new Grants(store);
     this.ledger = new Ledger(store);
     this.configs = new Configs(home, grants);
     this.tickets = new Tickets(store);
@@ -45,15 +51,37 @@ export class Services {
   }
 
   static async open(home: string): Promise<Services> {
-    const store = await openStore(home);
-    const services = new Services(home, store, await new Grants(store).load());
-    await services.tickets.load();
-    await services.chains.load();
-    await services.arrivals.expire();
-    await services.modes.load();
-    await services.guarding.start();
+    const watch = new StoreWatch(home), store = await openStore(home, watch), { salvaged } = watch;
+    const services = new Services(home, store, watch);
+    try {
+      await services.load();
+    } catch (error) {
+      // A stored body that is no longer JSON is damage that SQLite cannot see.
+      if (error instanceof SyntaxError && !salvaged) markDamaged(home);
+      await store.destroy();
+      if (isMarkedDamaged(home) && !salvaged) return await Services.open(home);
+      throw error;
+    }
+    await watch.begin(services.ledger);
     await services.trailing.start();
+    services.tidy();
+    setInterval(() => services.tidy(), TIDY_EVERY_MS);
     return services;
+  }
+
+  /** A start must work on a database that is locked or has no room, so what it cannot write waits. */
+  private async load(): Promise<void> {
+    await this.grants.load();
+    await this.tickets.load();
+    await this.chains.load();
+    await this.modes.load();
+    await this.guarding.start();
+  }
+
+  private tidy(): void {
+    for (const keeper of [this.arrivals, this.guarding]) {
+      this.later(() => keeper.expire().catch(despiteStoreFault));
+    }
   }
 
   /** Runs bookkeeping once the reply has gone out. A failure is logged, and never reaches the session. */

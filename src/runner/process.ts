@@ -20,9 +20,15 @@ const SLICE_BYTES = 2048;
 /** A run goes on for minutes, so it takes shorter turns than other work. */
 const SLICE_MS = 0.5;
 
+// The same search as `groupsUnder`, for when the daemon is no longer there to make it.
+const GROUPS = "command -p ps -A -o pid= -o ppid= -o pgid= | command -p awk -v top=$$ " +
+  `'{ up[$1] = $2; if ($1 == $3) leads[$1] } ` +
+  `END { for (g in leads) for (p = up[g]; p > 1; p = up[p]) if (p == top) print -g }'`;
+
 // A watcher inside the group waits on our end of stdin. That closes however this process dies, SIGKILL included.
 const PRELUDE = "exec 2>&1 9<&0 </dev/null; " +
-  `( (trap '' HUP INT TERM; TMOUT= read -r -u 9; kill -TERM 0; /bin/sleep ${GRACE_SECONDS}; kill -KILL 0) &>/dev/null & ); ` +
+  `( (trap '' HUP INT TERM; TMOUT= read -r -u 9; groups=$(${GROUPS}); ` +
+  `kill -TERM -- $groups 0; /bin/sleep ${GRACE_SECONDS}; kill -KILL -- $groups 0) &>/dev/null & ); ` +
   "exec 9<&-";
 
 /** Runs a command in its own process group, none of which outlives the call. */
