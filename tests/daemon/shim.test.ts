@@ -52,7 +52,7 @@ for (const branch of ["bash 4.1", "bash 3.2"]) {
     assert.equal((await box.before("Bash", FORBIDDEN)).verdict, "deny");
   });
 
-  test("a stopped daemon costs one deadline, and the guards still decide", async (box) => {
+  test("a hung daemon costs one deadline and is replaced, and the guards still decide", async (box) => {
     const { pid } = await startDaemon(box), env = { ASSAY_HOOK_DEADLINE: "5" };
     Deno.kill(pid, "SIGSTOP");
     try {
@@ -64,11 +64,12 @@ for (const branch of ["bash 4.1", "bash 3.2"]) {
       ]);
       assert.equal(forbidden.verdict, "deny");
       assert.deepEqual([large.verdict, stop.verdict, stop.context], [undefined, undefined, undefined]);
-      assert.match(stop.notice, /not answering.*assay stop/);
+      // Whichever call gives up first ends the daemon, and a slower one is then answered by the next.
+      assert.match([forbidden, large, stop].map(({ notice }) => notice).join(), /not answering, and was ended/);
+      await untilGone(pid);
     } finally {
       await box.assay(["stop"]);
     }
-    await untilGone(pid);
     assert.equal((await write(box, "text")).stdout, "");
   });
 
