@@ -55,7 +55,7 @@ export class Guarding {
   async on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
     const { session_id: session, hook_event_name: name } = event.payload;
     this.lastClient = event.client;
-    const reply = await this.route(event, worktree);
+    const reply = mergeReplies(await this.route(event, worktree), this.services.storeWatch.noticeFor(event.payload));
     if (name === "ConfigChange" && reply?.notice) this.unshown.set(session, reply.notice);
     const notice = this.unshown.get(session);
     if (!notice || !SHOWS_NOTICES.has(name)) return reply;

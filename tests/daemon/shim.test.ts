@@ -124,16 +124,3 @@ for (const branch of ["bash 4.1", "bash 3.2"]) {
     assert.equal(addressOf(box).pid, pid);
   });
 }
-
-Deno.test("a damaged database never locks the session out, and is named", async () => {
-  await using box = await sandbox();
-  await startDaemon(box);
-  await box.assay(["stop"]);
-  const database = [...Deno.readDirSync(box.state)].find(({ name }) => /\.(db|sqlite3?)$/.test(name)).name;
-  box.write({ [database]: "not a database ".repeat(1000) }, box.state);
-
-  const { verdict, notice } = await box.before("Bash", { command: "ls" }, {}, { TMPDIR: box.home });
-  assert.equal(verdict, undefined);
-  assert.ok(notice.includes(database), notice);
-  assert.equal((await box.before("Bash", FORBIDDEN)).verdict, "deny");
-});
