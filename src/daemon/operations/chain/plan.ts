@@ -75,8 +75,8 @@ export const plan: Operation<PlanInput> = operation({
     "commands. Use it only when the user wants Assay, or a proven and reviewed change. Commands run in the current folder.",
   callers: ["main"],
   input: planSchema,
-  // A flow adds commands and notes of its own, and an amendment need not name its flow.
-  inputTellsAll: (question) => /^\w+ Assay's plan:/.test(question),
+  // A flow or a recipe adds commands and notes of its own, and an amendment need not name its flow.
+  inputTellsAll: (question) => /^\w+ Assay's plan:/.test(question) && !question.includes("\nAlso runs: "),
 
   async question(input, context) {
     const { services, caller } = context,
