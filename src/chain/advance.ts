@@ -16,6 +16,8 @@ export interface Advancing extends RunSetting {
   scratch: ScratchCheckouts;
   ledger: Ledger;
   config: Config;
+  /** Why the guards refuse a git command by which the daemon delivers, if they do. */
+  objection(command: string): Promise<string | undefined>;
   note?: string;
   submit?: unknown;
   disputes?: { id: string; argument: string }[];

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AUTOPILOT_SETTINGS } from "./autopilot-settings.ts";
 import { CHAIN_SETTINGS } from "./chain-settings.ts";
 import { GUARD_SETTINGS } from "./guard-settings.ts";
 import { SESSION_SETTINGS } from "./session-settings.ts";
@@ -9,6 +10,7 @@ const ALL = {
   "daemon.idleMinutes": setting(z.number().positive(), 60, { personal: true }),
   ...GUARD_SETTINGS,
   ...CHAIN_SETTINGS,
+  ...AUTOPILOT_SETTINGS,
   ...SESSION_SETTINGS,
   ...TRAIL_SETTINGS,
 };

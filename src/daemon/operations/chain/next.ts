@@ -43,7 +43,13 @@ export const next: Operation<z.infer<typeof input>> = operation({
     }
     const { config } = configs.for(chain.place.root), { env, signal } = context;
     const progress = (message: string) => context.progress({ message });
+    const objection = async (command: string) => {
+      const { objections } = await context.services.guarding.examine(command, { ...context, cwd: chain.place.root });
+      // The approval answered a team rule's question, and the delivery guard asks about every open chain.
+      return objections.find(({ guard, verdict }) => verdict === "deny" || guard === "secrets")?.reason;
+    };
     const { standing, remarks } = await advance(chain, {
+      objection,
       chains,
       scratch,
       ledger,
