@@ -33,6 +33,8 @@ export interface Seat {
   name: string;
   /** A built-in role, or `persona:<name>`. */
   role: string;
+  /** What it looks for, if its role does not say. */
+  task?: string;
   /** Which part of a split diff it reads. */
   part: number;
   /** The standing findings that it rules on. */

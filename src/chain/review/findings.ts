@@ -19,6 +19,8 @@ export interface Finding extends GradedFinding {
 
 const RANK: Record<Severity, number> = { suggestion: 0, important: 1, critical: 2 };
 
+export const bySeverity = (one: Finding, other: Finding): number => RANK[other.severity] - RANK[one.severity];
+
 export const squeeze = (text: string): string => text.replace(/\s+/g, "");
 
 export const blocks = ({ severity, fate }: Finding): boolean => severity === "critical" && fate === "standing";

@@ -56,22 +56,26 @@ function treePath(root: string, path: string): string | undefined {
 
 export interface Sources {
   root: string;
+  /** Where the reviewer read the files, if not at the root. */
+  copy?: string;
   /** Where the session works, relative to the root: a reviewer may name paths from there. */
   folder: string;
   /** The reviewed tree, then the earlier ones whose removed lines may be quoted. */
   trees: string[];
   criteria: string[];
+  /** A plan under review, which is cited by the path "plan". */
+  plan?: string;
 }
 
 /** Checks each quote against git's copy of the reviewed tree. No file on disk is read. */
 export async function gradeFindings(
   filed: Omit<GradedFinding, "grade">[],
-  { root, folder, trees, criteria }: Sources,
+  { root, copy = root, folder, trees, criteria, plan }: Sources,
 ): Promise<GradedFinding[]> {
   const spellings = (written: string) => {
     const path = written.replace(/:\d+([-:]\d+)?$/, "");
     const others = isAbsolute(path) ? [realPath(path)] : [join(folder, path), path.replace(/^[ab]\//, "")];
-    return [...new Set([written, path, ...others].flatMap((one) => treePath(root, one) ?? []))];
+    return [...new Set([written, path, ...others].flatMap((one) => treePath(copy, one) ?? []))];
   };
   const paths = [...new Set(filed.flatMap(({ path }) => spellings(path)))];
   const files = await Promise.all(trees.map((tree) => readFiles(root, tree, paths))),
@@ -85,6 +89,8 @@ export async function gradeFindings(
         if (found) return { ...finding, ...found, path, foundIn: { tree } };
       }
     }
+    const inPlan = plan !== undefined && quotable(plan).find(finding);
+    if (inPlan) return { ...finding, ...inPlan, path: "plan", foundIn: "criteria" };
     const path = spellings(finding.path)[0] ?? finding.path;
     return criteria.some((text) => quotable(text).locate(finding.quote, undefined))
       ? { ...finding, path, grade: "verified", foundIn: "criteria" }

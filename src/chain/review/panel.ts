@@ -33,6 +33,14 @@ export interface PanelFacts {
   findings: readonly Finding[];
 }
 
+/** The roles of the team's personas that care about one of `paths`. */
+export function personaRoles(personas: readonly Persona[], paths: readonly string[]): string[] {
+  return personas.filter((persona) => persona.paths.length === 0 || paths.some(matchesAny(persona.paths)))
+    .map(({ name }) => `persona:${name}`);
+}
+
+export const nameOfRole = (role: string): string => role.replace("persona:", "persona ");
+
 function rolesFor({ first, paths, changedLines, parts, sensitive, depth, personas }: PanelFacts): string[] {
   if (paths.length === 0) return [];
   const small = paths.length <= SMALL.files && changedLines <= SMALL.lines && parts.length === 1;
@@ -40,8 +48,7 @@ function rolesFor({ first, paths, changedLines, parts, sensitive, depth, persona
   const builtIn = first
     ? small && !sensitive && depth === "lean" ? ["general"] : panel
     : ["fixes", ...small ? sensitive ? ["security"] : [] : panel.slice(1)];
-  const joining = personas.filter((persona) => persona.paths.length === 0 || paths.some(matchesAny(persona.paths)));
-  return [...builtIn, ...joining.map(({ name }) => `persona:${name}`), ...first ? ["judge"] : []];
+  return [...builtIn, ...personaRoles(personas, paths), ...first ? ["judge"] : []];
 }
 
 /** The seats of a round: each role once for each part of the diff, and whoever has to rule on standing findings. */
@@ -49,7 +56,7 @@ export function chooseSeats(facts: PanelFacts): Seat[] {
   const { parts, tree } = facts;
   const seats = rolesFor(facts).flatMap((role) =>
     parts.map((_, part): Seat => {
-      const name = role.replace("persona:", "persona ") + (parts.length > 1 ? ` ${part + 1}/${parts.length}` : "");
+      const name = nameOfRole(role) + (parts.length > 1 ? ` ${part + 1}/${parts.length}` : "");
       return { name, role, part, rulesOn: [] };
     })
   );

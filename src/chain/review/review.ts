@@ -81,24 +81,35 @@ export class Review extends Attendance<Spawn, Report> {
     for (const id of spawn.seat.rulesOn) this.rule(spawn, id, report.rulings.findLast((ruling) => ruling.id === id));
     const round = this.rounds.indexOf(spawn.round) + 1;
     for (const finding of report.findings) file(this.findings, finding, spawn.seat.name, round, spawn.round.tree);
+    if (spawn.round.subject && spawn.seat.role !== "judge") this.referToJudge(spawn);
+  }
+
+  /** A review that stands alone has no author to dispute it, so its judge checks every finding that matters. */
+  private referToJudge({ round, seat }: Spawn): void {
+    const referred = new Set(round.seats.flatMap(({ rulesOn }) => rulesOn));
+    const fresh = this.findings.filter(({ id, fate, severity }) =>
+      fate === "standing" && severity !== "suggestion" && !referred.has(id)
+    );
+    const judge = round.seats.find(({ role, part }) => role === "judge" && part === seat.part);
+    judge?.rulesOn.push(...fresh.map(({ id }) => id));
   }
 
   private rule(spawn: Spawn, id: string, given: Ruling | undefined): void {
     const finding = this.finding(id)!, open = verdictsOpenTo(spawn, finding);
     if (finding.fate !== "standing") return;
     const ruling = given && open.includes(given.verdict) ? given : undefined;
-    if (open.includes("wrong")) finding.dispute!.heard = true;
+    if (open.includes("wrong") && finding.dispute) finding.dispute.heard = true;
     if (ruling?.verdict === "fixed") Object.assign(finding, { fate: "fixed", fixedIn: spawn.round.tree });
     if (ruling?.verdict === "wrong") finding.fate = "dismissed";
     finding.ruling = ruling ? ruling.reason ?? ruling.verdict : `${spawn.seat.name} gave no verdict, so it stands`;
   }
 }
 
-/** Nothing is fixed on the tree in which it was found, and only the judge of a dispute can call a finding wrong. */
+/** Nothing is fixed on the tree in which it was found, and only a judge can call a finding wrong. */
 export function verdictsOpenTo({ seat, round }: Pick<Spawn, "seat" | "round">, finding: Finding): Ruling["verdict"][] {
   return [
     "stands",
     ...round.tree !== finding.tree ? ["fixed" as const] : [],
-    ...seat.role === "judge" && finding.dispute ? ["wrong" as const] : [],
+    ...seat.role === "judge" && (finding.dispute || round.subject) ? ["wrong" as const] : [],
   ];
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Config } from "../../config/config.ts";
 import { Refusal } from "../../core/errors.ts";
 import { changedFiles, patchBetween } from "../../git/diff.ts";
@@ -9,25 +10,27 @@ import { assess } from "../flow.ts";
 import { requirementsOf } from "../plan.ts";
 import { writeBrief } from "./brief.ts";
 import { type DiffParts, splitDiff } from "./diff-parts.ts";
-import type { GradedFinding, Ruling, Seat } from "./facts.ts";
+import type { GradedFinding, Round, Ruling, Seat } from "./facts.ts";
 import { blocks, type Finding } from "./findings.ts";
 import { gradeFindings } from "./grading.ts";
+import { writeInertCopy } from "./inert-copy.ts";
 import { chooseSeats, sensitiveAmong } from "./panel.ts";
 import type { Spawn } from "./review.ts";
 import { readTeam, type Team } from "./team.ts";
 
-const MAX_PARTS = 30;
+export const MAX_PARTS = 30;
 
-async function material(
+export type Material = DiffParts & { paths: string[]; team: Team };
+
+export async function material(
   chain: Chain,
-  from: string,
-  tree: string,
-): Promise<DiffParts & { paths: string[]; team: Team }> {
+  { from, tree, subject }: Pick<Round, "from" | "tree" | "subject">,
+): Promise<Material> {
   const { root } = chain.place;
   const [patch, files, team] = await Promise.all([
     patchBetween(root, from, tree),
     changedFiles(root, from, tree),
-    readTeam(root, chain.opened.base.tree),
+    readTeam(root, subject?.trusted ?? chain.opened.base.tree),
   ]);
   return { ...splitDiff(patch), paths: files.map(({ path }) => path), team };
 }
@@ -46,7 +49,7 @@ export async function openRound(chain: Chain, tree: string, config: Config): Pro
   // Nothing refers to a reviewed tree, so git may collect it after some weeks.
   const first = last?.requirements !== requirements || !await hasObject(chain.place.root, last.tree);
   const from = first ? chain.opened.base.tree : last.tree;
-  const { parts, paths, changedLines, team } = await material(chain, from, tree);
+  const { parts, paths, changedLines, team } = await material(chain, { from, tree });
   if (parts.length > MAX_PARTS) {
     throw new Refusal(
       `The diff needs ${parts.length} briefs for each seat; the limit is ${MAX_PARTS}. Leave generated files out, or ` +
@@ -89,7 +92,10 @@ export async function takeSeat(
   if (!seat) return undefined;
   if (!known) await chain.append({ type: "spawned", spawn, seat: seat.name });
   try {
-    const [read, { bystanders }] = await Promise.all([material(chain, round.from, round.tree), chain.snapshot()]);
+    // A copy that has waited for days has been cleared away.
+    const copy = round.subject?.root;
+    if (copy && !existsSync(copy)) await writeInertCopy(chain.place.root, round.tree, copy);
+    const [read, { bystanders }] = await Promise.all([material(chain, round), chain.snapshot()]);
     return {
       seat,
       brief: writeBrief({ seat, round, assessment: assess(chain, round.tree, rules), bystanders, ...read }),
@@ -109,6 +115,8 @@ export async function fileReport(
 ): Promise<GradedFinding[]> {
   const graded = await gradeFindings(filed, {
     root: chain.place.root,
+    copy: round.subject?.root,
+    plan: round.subject?.plan,
     folder: chain.folder,
     trees: [...new Set([round.tree, round.from, chain.opened.base.tree])],
     criteria: chain.plan.criteria.map(({ text }) => text),
@@ -118,6 +126,8 @@ export async function fileReport(
     path: redact(finding.path),
     quote: redact(finding.quote),
     claim: redact(finding.claim),
+    // Nothing is run in a review that stands alone, and the command may have come from a stranger's diff.
+    reproduction: round.subject ? undefined : finding.reproduction,
   }));
   await chain.append({
     type: "reported",
