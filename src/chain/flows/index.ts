@@ -3,12 +3,18 @@ import { oneLine } from "../../core/text.ts";
 import type { Plan } from "../plan.ts";
 import { build } from "./build.ts";
 import type { Flow } from "./definition.ts";
+import { gauntlet } from "./gauntlet/flow.ts";
+import { planReview } from "./plan-review/flow.ts";
+import { review } from "./review/flow.ts";
 import { verify } from "./verify/flow.ts";
 
 /** A function, because flows import the engine that imports this. */
 function flows(): Record<string, Flow> {
   return {
     build,
+    review,
+    "plan-review": planReview,
+    gauntlet,
     verify,
   };
 }
