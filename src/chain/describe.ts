@@ -83,7 +83,7 @@ function closingAdvice(chain: Chain, { state, bystanders }: Standing): string {
 export function describeNext(chain: Chain, standing: Standing): string {
   const { next, obligations } = standing;
   if (!next) {
-    const conclusion = standing.state !== "abandoned" && flowOf(chain.plan).conclusion?.(standing);
+    const conclusion = standing.state !== "abandoned" && flowOf(chain.plan).conclusion?.(standing, chain.id);
     return [describeChain(chain, standing), conclusion, closingAdvice(chain, standing)].filter(Boolean).join("\n\n");
   }
   const ignored = obligations.filter(({ advisory, step }) => advisory && step && step.by !== "daemon");

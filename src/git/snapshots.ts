@@ -12,7 +12,7 @@ const MAX_TOTAL_BYTES = 500 * 1024 * 1024;
 const MAX_SCANNED_BYTES = 1024 * 1024;
 /** Not worth the minutes that they would take, even where nothing ignores them. */
 const INSTALLED = ["--exclude=node_modules/", "--exclude=.venv/"];
-const IDENTITY = Object.fromEntries(
+export const IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [[`GIT_${role}_NAME`, "Assay"], [`GIT_${role}_EMAIL`, "assay@localhost"]]),
 );
 

@@ -1,6 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import type { Chain } from "../chain.ts";
+import type { Chains } from "../chains.ts";
 import type { Assignment, Persona } from "../crew/persona.ts";
 import type { Assessment } from "../flow.ts";
 import type { Action, Obligation, Situation } from "../obligations/obligation.ts";
@@ -12,6 +13,7 @@ export interface Opening {
   readonly worktree: Worktree;
   readonly folder: string;
   readonly config: Config;
+  readonly chains: Pick<Chains, "byId">;
   /** The live chain that a plan amends, or that an aside runs beside. */
   readonly live?: Chain;
   /** Where the chain that a plan amends stands now, for a flow with gates before its approval. */
@@ -68,5 +70,7 @@ export interface Flow {
   /** It proves no change. It runs beside any other chain, leaves no receipt, and is history with its verdict. */
   readonly aside?: boolean;
   /** What the model is told once the chain needs nothing more. */
-  conclusion?(assessment: Assessment): string | undefined;
+  conclusion?(assessment: Assessment, chainId: string): string | undefined;
+  /** Removes what it has left on disk, when the chain ends or turns to another flow. */
+  cleanUp?(chain: Chain, config: Config): Promise<void>;
 }

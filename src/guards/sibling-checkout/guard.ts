@@ -46,6 +46,7 @@ function ownCheckout({ worktree, projectDir }: GuardContext): Worktree | undefin
 function otherCheckout(path: string, own: Worktree, context: GuardContext): Worktree | undefined {
   const found = findWorktree(path);
   if (!found || found.root === own.root || isWithin(path, context.claudeConfigDir)) return undefined;
+  if (found.root === context.agent?.root) return undefined;
   if (found.commonDir === own.commonDir) return found;
   // A submodule is part of the project, and a home folder kept in git is not a checkout beside it.
   const related = isWithin(found.root, own.root) || isWithin(own.root, found.root);

@@ -55,7 +55,7 @@ async function target(input: PlanInput, context: CallContext): Promise<Target> {
   const { app: recipe = amended?.plan.app ?? config.app, ...details } = input.details ?? {};
   const app = commandsOf(input).some(needsApp) ? parseInput(recipeSchema, recipe, "`details.app`") : undefined;
   const assess = amended && (() => services.chains.assess(amended, { conclude: false }));
-  const opening = { worktree, folder, config, live: amended, previous, assess };
+  const opening = { worktree, folder, config, chains: services.chains, live: amended, previous, assess };
   const { notes = [], ...prepared } = await flow.prepare({ ...asked, app, details: input.details && details }, opening);
   if (was && was !== name) notes.unshift(`Drops what the ${was} flow demands.`);
   return {
@@ -118,6 +118,9 @@ export const plan: Operation<PlanInput> = operation({
     if (previous) await inheritFindings(chain, previous);
     // That receipt was for the plan as it was.
     if (amended?.concluded) await removeNote(worktree.root, amended.concluded.tree);
+    if (amended && amended.plan.flow !== plan.flow) {
+      await flowOf(amended.plan).cleanUp?.(amended, services.configs.for(worktree.root).config);
+    }
     await amended?.append(approval);
     const { tdd: strict } = services.modes.of(session);
     if (!again && strict !== undefined && strict !== chains.rules(chain).strictTdd && !plan.strictTdd) {

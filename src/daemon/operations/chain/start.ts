@@ -36,7 +36,7 @@ export const start: Operation<z.infer<typeof input>> = operation({
       );
     }
     const { config } = services.configs.for(worktree.root);
-    const opening = { worktree, folder, config, live, previous: live ? undefined : latest };
+    const opening = { worktree, folder, config, chains, live, previous: live ? undefined : latest };
     const { base, withUntracked, ...started } = await flow.start({ request, details: details ?? {} }, opening);
     for (const chain of [...asides, ...live && !flow.aside ? [live] : []]) await chains.end(chain, "replaced");
     const criteria = started.criteria?.map((text) => ({ text })) ?? [];
