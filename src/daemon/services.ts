@@ -1,4 +1,5 @@
 import { Chains } from "../chain/chains.ts";
+import { flowOf } from "../chain/flows/index.ts";
 import { storeReceipt } from "../chain/receipt/store.ts";
 import { Configs } from "../config/configs.ts";
 import { ScratchCheckouts } from "../runner/scratch.ts";
@@ -48,6 +49,11 @@ export class Services {
       storeReceipt(chain, standing).then(() => {}, (error) => log(home, error))
     );
     this.chains.onEnd((chain) => this.later(() => chain.hasWorktree && this.scratch.discard(chain.worktree)));
+    this.chains.onEnd((chain) =>
+      this.later(() =>
+        chain.hasWorktree && flowOf(chain.plan).cleanUp?.(chain, this.configs.for(chain.place.root).config)
+      )
+    );
   }
 
   static async open(home: string): Promise<Services> {

@@ -1,6 +1,5 @@
 import type { Chain } from "../../chain/chain.ts";
 import { verdictNotice } from "../../chain/describe.ts";
-import { flowOf } from "../../chain/flows/index.ts";
 import type { HookEvent, Payload } from "../../claude/event.ts";
 import { agentKindOf, REVIEWER_AGENT, TOOL_PREFIX } from "../../claude/names.ts";
 import { mergeReplies, type Reply } from "../../claude/reply.ts";
@@ -34,11 +33,6 @@ export class ChainHooks {
     this.ownership = new Ownership(services);
     this.seating = new Seating(services);
     this.turns = new Turns(services, this.seating);
-    services.chains.onEnd((chain) =>
-      services.later(() =>
-        chain.hasWorktree && flowOf(chain.plan).cleanUp?.(chain, services.configs.for(chain.place.root).config)
-      )
-    );
   }
 
   async on(event: HookEvent, worktree: Worktree | undefined): Promise<Reply | undefined> {
