@@ -5,9 +5,10 @@ import { PERMISSIONS } from "../src/core/self.ts";
 /** EX_UNAVAILABLE. It lets .ci/run tell a machine that cannot get the runtime from a compile that is broken. */
 const NO_RUNTIME = 69;
 
-const flags = [...PERMISSIONS, "--no-config", "--no-lock", "--no-check", "--output", "dist/assay-bin", ...Deno.args];
+// A binary takes no engine flags when it starts, and the daemon needs this one to give memory back.
+const flags = [...PERMISSIONS, "--v8-flags=--expose-gc", "--no-config", "--no-lock", "--no-check", ...Deno.args];
 const { code, stderr } = await new Deno.Command(Deno.execPath(), {
-  args: ["compile", ...flags, "dist/assay.js"],
+  args: ["compile", ...flags, "--output", "dist/assay-bin", "dist/assay.js"],
   stdout: "inherit",
 }).output();
 const said = stripVTControlCharacters(new TextDecoder().decode(stderr));

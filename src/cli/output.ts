@@ -22,8 +22,13 @@ export function print({ data, text, failed }: Outcome, { json }: OutputOptions):
   if (failed) Deno.exitCode = 1;
 }
 
+/** Whether a stream is a terminal that understands escape codes. */
+export function isScreen(stream: { isTerminal(): boolean }): boolean {
+  return stream.isTerminal() && Deno.env.get("TERM") !== "dumb";
+}
+
 function drawProgress(line: string): void {
-  if (Deno.stderr.isTerminal()) Deno.stderr.writeSync(new TextEncoder().encode(`\r\x1b[K${line}`));
+  if (isScreen(Deno.stderr)) Deno.stderr.writeSync(new TextEncoder().encode(`\r\x1b[K${line}`));
 }
 
 function progressLine({ message, done = 0, total }: Progress): string {
