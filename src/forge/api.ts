@@ -12,7 +12,7 @@ export interface Access {
 }
 
 const PROGRAMS = { github: "gh", gitlab: "glab" };
-const ANSWER_TIMEOUT_MS = 60_000, LONGEST_PAUSE_MS = 60_000;
+const ANSWER_TIMEOUT_MS = 60_000, LONGEST_PAUSE_MS = 60_000, OUTAGE_PAUSE_MS = 10_000;
 const ATTEMPTS = 3, PAGE_SIZE = 100;
 export const MOST_PAGES = 100;
 
@@ -81,7 +81,7 @@ export class Api {
       const answer = parseAnswer(stdout), limit = answer && pauseAskedBy(answer, Date.now());
       if (answer && code === 0) return answer;
       const error = this.errorOf(path, code, answer, limit, stderr), pause = limit ?? attempt * 500;
-      const repeatable = limit !== undefined || error.passing && method === "GET";
+      const repeatable = limit !== undefined || error.retryInMs !== undefined && method === "GET";
       if (!repeatable || pause > LONGEST_PAUSE_MS || attempt === ATTEMPTS) throw error;
       this.access.progress?.(error.message);
       await sleep(pause, undefined, { signal: this.access.signal }).catch(() => Promise.reject(error));
@@ -93,14 +93,14 @@ export class Api {
     const login = `\`${program} auth login --hostname ${host}\``;
     if (limit !== undefined) {
       const until = new Date(Date.now() + limit).toISOString().slice(11, 19);
-      return new ForgeError(`The rate limit of ${host} is used up until ${until} UTC.`, true);
+      return new ForgeError(`The rate limit of ${host} is used up until ${until} UTC.`, limit);
     }
     if (code === 127) return new ForgeError(`\`${program}\` is not on the PATH. Install it, then run ${login}.`);
     if (answer ? answer.status === 401 : /auth login|unauthenticated/i.test(stderr)) {
       return new ForgeError(`\`${program}\` is not logged in to ${host}. Run ${login}.`);
     }
     if (!answer || answer.status >= 500) {
-      return new ForgeError(`${host} is not answering: ${said || "timed out"}.`, true);
+      return new ForgeError(`${host} is not answering: ${said || "timed out"}.`, OUTAGE_PAUSE_MS);
     }
     const hint = [403, 404].includes(answer.status) ? ` Check that the login of \`${program}\` has access.` : "";
     return new ForgeError(`${host} refused ${decodeURIComponent(path.split("?")[0])}: ${said}.${hint}`);

@@ -92,9 +92,9 @@ export interface Forge {
   resolve(number: number, thread: string): Promise<void>;
 }
 
-/** The forge could not be asked, or said no. A `passing` fault needs only patience. */
+/** The forge could not be asked, or said no. `retryInMs` is set where patience may be all that it needs. */
 export class ForgeError extends Refusal {
-  constructor(message: string, readonly passing = false) {
+  constructor(message: string, readonly retryInMs?: number) {
     super(message);
   }
 }

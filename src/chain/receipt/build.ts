@@ -2,6 +2,7 @@ import { VERSION } from "../../core/self.ts";
 import type { RunResult } from "../../runner/run.ts";
 import type { Chain } from "../chain.ts";
 import type { Standing } from "../chains.ts";
+import { routeOf } from "../flows/autopilot/route.ts";
 import { criterionId } from "../obligations/criteria.ts";
 import type { Obligation } from "../obligations/obligation.ts";
 import { faultOf, passed } from "../obligations/runs.ts";
@@ -55,6 +56,7 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
   const pending = new Set(unacceptedTestChanges(situation).map(({ id }) => id));
   const shown = ({ id, status, detail }: Obligation) => ({ id, status, detail: scrub.text(detail) });
   const groups = Map.groupBy(obligations, ({ id }) => id.match(/^criterion-\d+/)?.[0]);
+  const inCi = plan.flow === "autopilot" ? routeOf(plan).suiteInCi : undefined;
   return {
     version: RECEIPT_VERSION,
     assay: VERSION,
@@ -70,6 +72,7 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
       app: plan.app &&
         JSON.parse(JSON.stringify(plan.app), (_, value) => typeof value === "string" ? scrub.command(value) : value),
       suite: plan.suite ? scrub.command(plan.suite) : undefined,
+      suiteInCi: inCi?.length ? inCi.map(scrub.text) : undefined,
       folder,
     },
     commands: commandRecords(chain, tree, scrub),

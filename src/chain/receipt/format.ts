@@ -50,6 +50,8 @@ const receiptSchema = z.object({
     feature: z.string().optional(),
     app: recipeSchema.optional(),
     suite: z.string().optional(),
+    /** The CI checks that stood for a run of the suite. */
+    suiteInCi: z.array(z.string()).min(1).optional(),
     folder: z.string().refine((folder) => !/^\/|(^|\/)\.\.(\/|$)/.test(folder), "must lie inside the repository"),
   }),
   commands: z.array(command),

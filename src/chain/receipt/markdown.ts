@@ -26,10 +26,13 @@ function escaped(text: string): string {
 }
 
 /** Text from a model or a person, on one line, that renders as itself. It never starts a line. */
-function prose(text: string): string {
+export function prose(text: string): string {
   return oneLine(text).split(SHOWN_AS_CODE).map((part, at) => !part ? "" : at % 3 === 0 ? escaped(part) : code(part))
     .join("");
 }
+
+/** The same for text that does start a line, where it could be a heading, a list or a command to GitLab. */
+export const paragraph = (text: string): string => prose(text).replace(/^[#+=/:-]/, "\\$&");
 
 /** "passed, 3 passed, 0 failed, 0 skipped", for a person. */
 export function describeOutcome(
@@ -42,6 +45,9 @@ export function describeOutcome(
 
 function commandLine(record: CommandRecord, { plan }: Receipt): string {
   const { command, durationMs, flaky, failures, result } = record;
+  if (command === plan.suite && plan.suiteInCi && result === "not run") {
+    return `- Suite ${code(command)}: left to CI, as ${listed(plan.suiteInCi)}`;
+  }
   return [
     `- ${command === plan.suite ? "Suite " : ""}${code(command)}: ${describeOutcome(record)}`,
     result === "not run" ? "" : ` in ${(durationMs / 1000).toFixed(1)} s`,

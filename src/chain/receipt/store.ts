@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { attachNote, defaultRemote, fetchNotes, readNote, writeBlob } from "../../git/notes.ts";
+import { attachNote, defaultRemote, fetchNotes, pushNotes, readNote, writeBlob } from "../../git/notes.ts";
 import { gitLine } from "../../git/run.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Chain } from "../chain.ts";
@@ -8,11 +8,13 @@ import type { Standing } from "../chains.ts";
 import { buildReceipt } from "./build.ts";
 import { parseReceipt, type Receipt } from "./format.ts";
 
+export const isStored = ({ state }: Receipt): boolean => state === "proven" || state === "waived";
+
 /** Builds a chain's receipt and, if the chain is proven or waived, makes it the note of its tree. */
 export async function storeReceipt(chain: Chain, standing: Standing): Promise<Receipt> {
   const receipt = await buildReceipt(chain, standing), { root } = chain.place;
   const note = `${JSON.stringify(receipt, null, 2)}\n`;
-  if (!["proven", "waived"].includes(receipt.state) || await readNote(root, receipt.tree) === note) return receipt;
+  if (!isStored(receipt) || await readNote(root, receipt.tree) === note) return receipt;
   // As its own note, an excerpt travels with the ref and survives a merge of notes.
   for (const blob of new Set(receipt.findings.flatMap(({ excerpt }) => excerpt ?? []))) {
     await attachNote(root, blob, blob);
@@ -40,5 +42,29 @@ export async function fetchReceipts(root: string, remote?: string): Promise<stri
   return remote && await fetchNotes(root, remote).then(
     () => undefined,
     (error) => `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`,
+  );
+}
+
+/** `env`, for a git command that starts none of the project's hooks. */
+export function withoutHooks(env: Record<string, string>): Record<string, string> {
+  const at = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: `${at + 1}`,
+    [`GIT_CONFIG_KEY_${at}`]: "core.hooksPath",
+    [`GIT_CONFIG_VALUE_${at}`]: "/dev/null",
+  };
+}
+
+/** Sends the receipts after a branch, whose push has run the hooks already. Returns what went wrong, if anything. */
+export function pushReceipts(
+  root: string,
+  remote: string,
+  env: Record<string, string> = {},
+): Promise<string | undefined> {
+  return pushNotes(root, remote, withoutHooks({ ...env, LC_ALL: "C" })).then(
+    () => undefined,
+    (error) =>
+      `Assay could not push the receipt: ${oneLine(redact(messageOf(error)), 200)} Run \`assay receipt --push\`.`,
   );
 }

@@ -50,6 +50,8 @@ function contradictions(receipt: Receipt, allowWaived: boolean): string[] {
   const resultOf = (command: string) => commands.find((record) => record.command === command);
   const isRed = (command: string) => {
     const { result, exitCode, tests, failures = [] } = resultOf(command) ?? {};
+    const leftToCi = command === plan.suite && plan.suiteInCi && !criteria.some(({ check }) => check === command);
+    if (leftToCi && result === "not run") return !obligations.some(({ id }) => id === "suite");
     // Only a suite can fail and still be proven, and then by the names of tests that failed on the base.
     return (result !== "passed" || exitCode !== 0 || !!tests?.failed) &&
       !(command === plan.suite && result === "failed" && failures.length > 0);

@@ -1,0 +1,37 @@
+// The receipt has to travel with the push, which is before the chain concludes.
+import { Refusal } from "../../../core/errors.ts";
+import type { Advancing } from "../../advance.ts";
+import type { Chain } from "../../chain.ts";
+import type { Obligation } from "../../obligations/obligation.ts";
+import type { Receipt } from "../../receipt/format.ts";
+import { isStored, pushReceipts, storeReceipt } from "../../receipt/store.ts";
+
+/** They come before the commit, and say nothing about the change. */
+const ERRANDS = ["forge", "branch", "description"];
+
+function stateOf(obligations: Obligation[]): Receipt["state"] {
+  const unmet = obligations.filter(({ status }) => status === "unmet");
+  if (unmet.length > 0) return unmet.every(({ advisory }) => advisory) ? "unproven" : "open";
+  return obligations.some(({ status }) => status === "waived") ? "waived" : "proven";
+}
+
+/** The receipt of all that precedes the commit, and of what CI has shown since. */
+export async function proofOf(chain: Chain, { chains }: Advancing, tree: string): Promise<Receipt> {
+  const standing = await chains.assess(chain, { conclude: false });
+  if (standing.situation.tree !== tree) throw new Refusal("The files have changed meanwhile.");
+  const commit = standing.obligations.findIndex(({ id }) => id === "commit");
+  const obligations = standing.obligations.filter(({ id, status }, at) =>
+    at < commit ? !ERRANDS.includes(id) : id === "suite" || id === "ci" && status !== "unmet"
+  );
+  return await storeReceipt(chain, { ...standing, obligations, state: stateOf(obligations) });
+}
+
+/** Some servers take no notes. That holds nothing up, and is only mentioned. */
+export async function publishReceipt(
+  chain: Chain,
+  { env }: Advancing,
+  receipt: Receipt,
+  remote: string,
+): Promise<string | undefined> {
+  return isStored(receipt) ? await pushReceipts(chain.place.root, remote, env) : undefined;
+}
