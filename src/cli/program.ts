@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../core/self.ts";
 import { addChainCommands } from "./commands/chain.ts";
+import { addCompletionCommands } from "./commands/completion.ts";
 import { addConfigCommands } from "./commands/config.ts";
 import { addGuardCommands } from "./commands/guards.ts";
 import { addReceiptCommands } from "./commands/receipt.ts";
@@ -8,6 +9,7 @@ import { addSecretCommands } from "./commands/secrets.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addTrailCommands } from "./commands/trail.ts";
 import { addUndoCommands } from "./commands/undo.ts";
+import { addExamples } from "./examples.ts";
 
 export async function runProgram(args: string[]): Promise<void> {
   const program = new Command("assay")
@@ -24,5 +26,7 @@ export async function runProgram(args: string[]): Promise<void> {
   addTrailCommands(program.commandsGroup("Sessions:"));
   addSetupCommands(program.commandsGroup("Setup:"));
   addConfigCommands(program);
+  addCompletionCommands(program);
+  addExamples(program);
   await program.parseAsync(args, { from: "user" });
 }

@@ -7,7 +7,7 @@ import { type Setting, setting } from "./setting.ts";
 import { TRAIL_SETTINGS } from "./trail-settings.ts";
 
 const ALL = {
-  "daemon.idleMinutes": setting(z.number().positive(), 60, { personal: true }),
+  "daemon.idleMinutes": setting(z.number().positive().describe("When an unused daemon exits."), 60, { personal: true }),
   ...GUARD_SETTINGS,
   ...CHAIN_SETTINGS,
   ...AUTOPILOT_SETTINGS,

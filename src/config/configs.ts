@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Grants } from "../store/grants.ts";
 import { type Config, DEFAULTS, SETTINGS } from "./config.ts";
 import { type Layer, parseLayer } from "./layer.ts";
+import { unlessOff } from "./off-here.ts";
 
 const MAX_BYTES = 1 << 20;
 
@@ -11,6 +12,8 @@ export interface LoadedConfig {
   readonly config: Config;
   /** Each names a file and a key. A faulty file can tighten, and loosens nothing. */
   readonly problems: readonly string[];
+  /** `assay off` has switched this repository's guards off. */
+  readonly offHere?: boolean;
   /** What the project's file would loosen, once a person trusts that content. */
   readonly untrusted?: { readonly file: string; readonly values: Partial<Config>; readonly grant: string };
 }
@@ -30,7 +33,7 @@ export class Configs {
     const stamp = stampOf(this.personalFile) + (projectFile ? `/${stampOf(projectFile)}` : "");
     const known = this.loaded.get(root);
     if (known?.stamp === stamp) return known.result;
-    const result = this.load(projectFile === this.personalFile ? undefined : projectFile);
+    const result = unlessOff(this.load(projectFile === this.personalFile ? undefined : projectFile), root);
     this.loaded.set(root, { stamp, result });
     return result;
   }

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { setting, switchesOff, switchesOn } from "./setting.ts";
 
-const guard = (initial: boolean) => setting(z.boolean(), initial, { loosens: switchesOff });
+const guard = (initial: boolean, what: string) =>
+  setting(z.boolean().describe(`The [guard](guards.md) against ${what}.`), initial, { loosens: switchesOff });
 
 const text = (what: string) => z.string({ error: `It must be ${what}` }).trim().min(1, `It must be ${what}`).max(1000);
 
@@ -21,14 +22,25 @@ const rule = z.strictObject({
 export type Rule = z.infer<typeof rule>;
 
 export const GUARD_SETTINGS = {
-  "guards.secrets": guard(true),
-  "guards.lostWork": guard(true),
-  "guards.skippedChecks": guard(true),
-  "guards.subagents": guard(true),
-  "guards.siblingCheckout": guard(false),
-  "guards.delivery": guard(true),
-  "guards.teamRules": guard(true),
-  "rules": setting(z.array(rule).max(500), [], { combine: (own, value) => [...own, ...value] }),
-  "subagentShell": setting(z.boolean(), true, { loosens: switchesOn }),
-  "undo.keepDays": setting(z.int().min(1).max(3650), 14, { loosens: (value, own) => value < own }),
+  "guards.secrets": guard(true, "leaked credentials"),
+  "guards.lostWork": guard(true, "lost work"),
+  "guards.skippedChecks": guard(true, "ways round hooks"),
+  "guards.subagents": guard(true, "subagents' commands outside Bash"),
+  "guards.siblingCheckout": guard(false, "writes into another checkout"),
+  "guards.delivery": guard(true, "publishing unproven work"),
+  "guards.teamRules": guard(true, "what `rules` name"),
+  "guards.offIn": setting(
+    z.array(z.string().startsWith("/", "Write a folder that starts with /")).describe(
+      "The repositories that `assay off` has switched off.",
+    ),
+    [],
+    { personal: true, loosens: (value) => value.length > 0 },
+  ),
+  "rules": setting(z.array(rule).max(500).describe("[Team rules](guards.md#team-rules) on commands and paths."), [], {
+    combine: (own, value) => [...own, ...value],
+  }),
+  "subagentShell": setting(z.boolean().describe("Whether subagents may use Bash."), true, { loosens: switchesOn }),
+  "undo.keepDays": setting(z.int().min(1).max(3650).describe("How long a [snapshot](lost-work.md) is kept."), 14, {
+    loosens: (value, own) => value < own,
+  }),
 };

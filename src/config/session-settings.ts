@@ -6,8 +6,8 @@ export const routeSchema = z.enum(["ask", "build", "autopilot", "stepwise", "tea
 export type Route = z.infer<typeof routeSchema>;
 
 export const SESSION_SETTINGS = {
-  "route": setting(routeSchema, "ask"),
-  "zen": setting(z.boolean(), false),
-  "contextNudge": setting(z.boolean(), true),
-  "app": setting(recipeSchema, {}),
+  "route": setting(routeSchema.describe("How a plan from Claude Code's plan mode is delivered."), "ask"),
+  "zen": setting(z.boolean().describe("Short replies, with the result first."), false),
+  "contextNudge": setting(z.boolean().describe("One notice when a session's context fills up."), true),
+  "app": setting(recipeSchema.describe("How the `verify` skill starts and stops the app."), {}),
 };

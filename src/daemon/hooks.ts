@@ -3,6 +3,7 @@ import { TOOL_PREFIX } from "../claude/names.ts";
 import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
 import { findWorktree } from "../git/worktree.ts";
 import { announceCall } from "./calls.ts";
+import { answerCanary, CANARY_SESSION } from "./canary.ts";
 import { log } from "./log.ts";
 import { onModeEvent } from "./modes/hooks.ts";
 import { TOOLS } from "./operations/index.ts";
@@ -16,6 +17,7 @@ export async function answerHook(services: Services, message: string): Promise<s
 
 async function dispatch(services: Services, event: HookEvent): Promise<Reply | undefined> {
   const { payload } = event, { hook_event_name: name, tool_name: tool = "", session_id: session } = payload;
+  if (session === CANARY_SESSION) return await answerCanary(services, payload.cwd);
   const worktree = findWorktree(payload.cwd);
   const movedOn = !payload.agent_id && (name === "Stop" || name === "PreToolUse" && tool === "Bash");
   if (movedOn && services.tickets.hasQuestions(session)) await services.tickets.voidQuestions(session);

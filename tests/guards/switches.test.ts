@@ -32,12 +32,12 @@ Deno.test("a person switches a guard off and on in one step, and the ledger has 
 
 Deno.test("switching everything off and on again brings back what was on before", async () => {
   await using box = await sandbox();
-  await box.assay(["off"]);
+  await box.assay(["off", "--everywhere"]);
   await expectVerdicts(box, "pass", SKIPPING);
   strictEqual((await box.json(["on"])).guards.includes("sibling-checkout"), false);
   await expectVerdicts(box, "ask skipped-checks", SKIPPING);
   await box.assay(["on", "sibling-checkout"]);
-  await box.assay(["off"]);
+  await box.assay(["off", "--everywhere"]);
   strictEqual((await box.json(["on"])).guards.includes("sibling-checkout"), true);
 });
 

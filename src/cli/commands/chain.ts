@@ -1,23 +1,10 @@
 import { Argument, type Command } from "commander";
 import { DECISION_ACTIONS } from "../../chain/decision-actions.ts";
-import { messageOf } from "../../core/errors.ts";
-import { assayHome } from "../../core/paths.ts";
-import { liveAddress } from "../../daemon/address.ts";
-import type { Outcome } from "../../daemon/operation.ts";
-import { ask, perform, print, reportingCommand } from "../output.ts";
-
-const STATUS_TIMEOUT_MS = 30_000;
-
-/** A daemon that is down is a thing to report, not a failure. Anything else, such as a git error, is one. */
-function withoutAnswer(error: unknown): Outcome {
-  const pid = liveAddress(assayHome())?.pid, text = messageOf(error);
-  return { data: { daemon: pid ? { pid } : null, chain: null, error: text }, text, failed: pid !== undefined };
-}
+import { perform, reportingCommand } from "../output.ts";
+import { showStatus } from "../status.ts";
 
 export function addChainCommands(program: Command): void {
-  reportingCommand(program, "status", "show this worktree's chain and the daemon").action(async (options) =>
-    print(await ask("status", {}, AbortSignal.timeout(STATUS_TIMEOUT_MS)).catch(withoutAnswer), options)
-  );
+  reportingCommand(program, "status", "show this worktree's chain and the daemon").action(showStatus);
 
   const actions = Object.entries(DECISION_ACTIONS).map(([action, does]) => `  ${action.padEnd(10)} ${does}`);
   reportingCommand(program, "decide", "waive, accept, extend, pause or abandon, as a person")

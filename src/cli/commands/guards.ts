@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { assayHome } from "../../core/paths.ts";
+import { Grants } from "../../store/grants.ts";
 import { type OutputOptions, perform, print, reportingCommand } from "../output.ts";
 import { daemonIsDown } from "../without-daemon.ts";
 
@@ -8,6 +9,22 @@ async function explain(command: string, options: OutputOptions): Promise<void> {
   const { examineWithoutDaemon } = await import("../../daemon/guarding.ts");
   const { explanation } = await import("../../daemon/operations/guards.ts");
   print(explanation(await examineWithoutDaemon(assayHome(), command)), options);
+}
+
+/** The way out must not depend on the daemon. The next one to start enters the change in the ledger. */
+async function turn(
+  to: "on" | "off",
+  guard: string | undefined,
+  options: OutputOptions & { everywhere?: true; reason?: string },
+): Promise<void> {
+  const { everywhere, reason } = options, on = to === "on";
+  if (guard !== undefined || everywhere || !await daemonIsDown()) {
+    return await perform(to, { guard, everywhere, reason }, options);
+  }
+  const { Configs } = await import("../../config/configs.ts");
+  const { switchRepository } = await import("../../config/off-here.ts");
+  const { switchedHere } = await import("../../daemon/operations/guards.ts");
+  print(switchedHere(switchRepository(new Configs(assayHome(), new Grants()), Deno.cwd(), on), on), options);
 }
 
 export function addGuardCommands(program: Command): void {
@@ -27,10 +44,12 @@ export function addGuardCommands(program: Command): void {
     .option("--guard <name>", "only this guard's")
     .action((options) => perform("log", { limit: options.limit, guard: options.guard }, options));
 
-  reportingCommand(program, "off [guard]", "switch off one guard, or all that can be, in every project")
+  reportingCommand(program, "off [guard]", "switch this repository's guards off, or one guard in every project")
+    .option("--everywhere", "all guards, in every project")
     .option("--reason <text>", "why, for the ledger")
-    .action((guard, options) => perform("off", { guard, reason: options.reason }, options));
+    .action((guard, options) => turn("off", guard, options));
 
-  reportingCommand(program, "on [guard]", "switch on one guard, or all that were switched off")
-    .action((guard, options) => perform("on", { guard }, options));
+  reportingCommand(program, "on [guard]", "undo `assay off` here, or switch one guard on in every project")
+    .option("--everywhere", "all guards, in every project")
+    .action((guard, options) => turn("on", guard, options));
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { OFF_HERE } from "../../config/off-here.ts";
 import { count, oneLine } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import type { Effects } from "../../guards/effects/effects.ts";
@@ -8,6 +9,7 @@ import { redact } from "../../secrets/redact.ts";
 import { type Operation, operation, type Outcome } from "../operation.ts";
 
 const MAX_EFFECTS_SHOWN = 20;
+const ALWAYS_ON = "The own-state, browser and reviewer guards stay on; `assay uninstall` removes them too.";
 const NO_OBJECTION = { verdict: "pass", reason: "No guard objects, so your own permissions decide." };
 
 function describeEffects({ invocations, files }: Effects): string[] {
@@ -51,22 +53,35 @@ const log = operation({
   },
 });
 
+export function switchedHere(repository: string, on: boolean): Outcome {
+  const more = on ? "" : ` \`assay on\` there undoes it, and other projects are as they were.\n${ALWAYS_ON}`;
+  return { data: { on, repository }, text: `Switched the guards ${on ? "on" : "off"} in ${repository}.${more}` };
+}
+
 const switching = (name: "on" | "off") =>
   operation({
     name,
-    input: z.object({ guard: z.string().optional(), reason: z.string().max(1000).default("") }),
+    input: z.object({
+      guard: z.string().optional(),
+      everywhere: z.boolean().optional(),
+      reason: z.string().max(1000).default(""),
+    }),
     callers: ["person"],
-    async run({ guard, reason }, { services, cwd }) {
-      const on = name === "on", meant = await services.guarding.switches.turn(on, guard, reason);
-      const { config } = services.configs.for(findWorktree(cwd)?.root);
+    async run({ guard, everywhere, reason }, { services, cwd }) {
+      const on = name === "on", { switches } = services.guarding, folder = findWorktree(cwd)?.root ?? cwd;
+      if (guard === undefined && !everywhere && (!on || services.configs.for(folder).offHere)) {
+        return switchedHere(await switches.turnIn(folder, on, reason), on);
+      }
+      const meant = await switches.turn(on, guard, reason, everywhere);
+      const { config, offHere } = services.configs.for(folder);
       const guards = meant.map(({ name }) => name);
       const overridden = meant.filter(({ key }) => config[key] !== on).map(({ name }) => name);
       const text = [
         `Switched ${name}: ${guards.join(", ")}.${on ? "" : ` \`assay on${guard ? ` ${guards[0]}` : ""}\` undoes it.`}`,
-        ...on || guard
-          ? []
-          : ["The own-state, browser and reviewer guards stay on; `assay uninstall` removes them too."],
-        ...overridden.map((name) => `This project's .assay/config.json keeps ${name} ${on ? "off" : "on"} here.`),
+        ...on || guard ? [] : [ALWAYS_ON],
+        ...offHere
+          ? [OFF_HERE]
+          : overridden.map((name) => `This project's .assay/config.json keeps ${name} ${on ? "off" : "on"} here.`),
       ].join("\n");
       return { data: { on, guards, overridden }, text };
     },

@@ -9,9 +9,12 @@ import { ledger, status } from "./chain/status.ts";
 import { CONFIG_OPERATIONS } from "./config.ts";
 import { doing } from "./do.ts";
 import { GUARD_OPERATIONS } from "./guards.ts";
+import { health } from "./health.ts";
+import { help } from "./help.ts";
 import { MODE_OPERATIONS } from "./mode.ts";
 import { RECEIPT_OPERATIONS } from "./receipt.ts";
 import { SECRET_OPERATIONS } from "./secrets.ts";
+import { SETUP_OPERATIONS } from "./setup.ts";
 import { TRAIL_OPERATIONS } from "./trail.ts";
 import { UNDO_OPERATIONS } from "./undo.ts";
 
@@ -20,6 +23,7 @@ const ALL: Operation[] = [
   ...MODE_OPERATIONS,
   ...RECEIPT_OPERATIONS,
   ...CONFIG_OPERATIONS,
+  ...[health, help, ...SETUP_OPERATIONS],
   ...GUARD_OPERATIONS,
   ...SECRET_OPERATIONS,
   ...UNDO_OPERATIONS,

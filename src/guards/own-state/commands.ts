@@ -13,12 +13,12 @@ const SMALLEST_BUILD = 200_000;
 
 /** What the model may run: each command, with a test of the words after it. All else is a person's. */
 const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolean>([
-  ...["status", "receipt", "scan", "explain", "log", "ledger", "help", "version"].map((name) =>
+  ...["status", "receipt", "scan", "explain", "log", "ledger", "help", "version", "doctor", "completion"].map((name) =>
     [name, () => true] as const
   ),
 
   ["verify", (_, flags) => !flags.some((flag) => /^--(run|command)/.test(flag))],
-  ["config", ([subcommand]) => !subcommand],
+  ["config", ([subcommand = "propose"], flags) => subcommand === "propose" && !flags.includes("--write")],
   ["undo", ([snapshot = "list"]) => snapshot === "list"],
   ["trail", ([subcommand = "list"]) => /^(list|show|search|lineage|handoff|file|help)$/.test(subcommand)],
 ]);

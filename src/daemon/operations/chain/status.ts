@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { chainData, describeChain } from "../../../chain/describe.ts";
+import { OFF_HERE } from "../../../config/off-here.ts";
 import { VERSION } from "../../../core/self.ts";
 import { oneLine } from "../../../core/text.ts";
 import { findWorktree } from "../../../git/worktree.ts";
@@ -22,7 +23,8 @@ export const status: Operation = operation({
     const standing = chain && await chains.assess(chain),
       ledger = chain ? await services.ledger.list({ chain: chain.id }) : [];
     const parked = chains.live(worktree?.root ?? "").filter((other) => other !== chain);
-    const config = configMessages(services.configs.for(worktree?.root));
+    const loaded = services.configs.for(worktree?.root);
+    const config = [...configMessages(loaded), ...loaded.offHere ? [OFF_HERE] : []];
     const daemon = {
       pid: Deno.pid,
       version: VERSION,
