@@ -1,6 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Plan } from "../plan.ts";
+import { autopilot } from "./autopilot/flow.ts";
 import { build } from "./build.ts";
 import type { Flow } from "./definition.ts";
 import { gauntlet } from "./gauntlet/flow.ts";
@@ -12,6 +13,7 @@ import { verify } from "./verify/flow.ts";
 function flows(): Record<string, Flow> {
   return {
     build,
+    autopilot,
     review,
     "plan-review": planReview,
     gauntlet,
