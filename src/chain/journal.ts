@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { count } from "../core/text.ts";
+import { count, oneLine } from "../core/text.ts";
 import type { Fact, Timed } from "./facts.ts";
 import { countsOf, faultOf, quoted } from "./obligations/runs.ts";
 import type { ChainRecord } from "./record.ts";
@@ -42,10 +42,19 @@ function entryOf(record: ChainRecord, fact: Fact): Omit<JournalEntry, "at"> | un
     case "filed": {
       const { findings, ...rest } = fact.type === "filed" ? fact.filing : fact;
       const other = "result" in rest ? rest.result : "rulings" in rest && rest.rulings.length > 0 && rest.rulings;
-      const parts = [findings.map((finding) => ({ ...finding, foundIn: undefined }))].filter(({ length }) => length);
-      const text = [...other ? [other] : [], ...parts].map(verbatim).join("\n") || undefined;
-      return { by: seat(fact.agent), what: `reported ${count(findings.length, "finding")}`, text };
+      const listed = findings.length > 0 && findings.map(({ foundIn: _, ...finding }) => finding);
+      const text = [other, listed].filter(Boolean).map(verbatim).join("\n") || undefined;
+      const what = fact.type === "filed" && !listed ? "reported" : `reported ${count(findings.length, "finding")}`;
+      return { by: seat(fact.agent), what, text };
     }
+    case "finished": {
+      const spawn = record.spawns.find(({ id }) => id === fact.spawn);
+      return spawn?.sealed === false ? { by: spawn.seat.name, what: "ended without a report" } : undefined;
+    }
+    case "transferred":
+      return { by: "assay", what: `gave the chain to ${fact.owner ? `session ${fact.owner.session}` : "nobody"}` };
+    case "reopened":
+      return { by: "assay", what: "reopened the chain" };
     case "disputed":
       return { by: "model", what: `disputed ${fact.finding}`, text: fact.argument };
     case "noted":
@@ -75,6 +84,25 @@ export function journalOf(record: ChainRecord): JournalEntry[] {
 export function journalText(entries: readonly JournalEntry[]): string {
   return entries.map(({ at, by, what, text }) => {
     const when = new Date(at).toISOString().slice(0, 19).replace("T", " ");
-    return `${when} ${by} ${what}${text ? `\n${text.replace(/^/gm, "    ")}` : ""}`;
+    return `${when} ${oneLine(`${by} ${what}`)}${text ? `\n${text.replace(/^/gm, "    ")}` : ""}`;
   }).join("\n");
+}
+
+const SHORTEST_TEXT = 200;
+
+function shortened(entry: JournalEntry, limit: number): JournalEntry {
+  const { text = "" } = entry;
+  if (text.length <= limit) return entry;
+  return { ...entry, text: `${text.slice(0, limit).toWellFormed()}… (${text.length - limit} more characters)` };
+}
+
+/** The journal for a model, in at most `limit` characters. Long texts give way first, then the middle. Cuts are marked. */
+export function journalWithin(entries: readonly JournalEntry[], limit: number): string {
+  let text = journalText(entries);
+  for (let each = limit >> 1; text.length > limit && each >= SHORTEST_TEXT; each >>= 1) {
+    text = journalText(entries.map((entry) => shortened(entry, each)));
+  }
+  if (text.length <= limit) return text;
+  const mark = "\n… (the middle is left out)\n", half = (limit - mark.length) >> 1;
+  return (text.slice(0, half) + mark + text.slice(-half)).toWellFormed();
 }

@@ -1,0 +1,79 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Config } from "../../../../config/config.ts";
+import { someOf } from "../../../../core/text.ts";
+import { git } from "../../../../git/run.ts";
+import { readStatus } from "../../../../git/snapshot.ts";
+import { PLAIN, takeSnapshot } from "../../../../git/snapshots.ts";
+import { findWorktree, headCommit } from "../../../../git/worktree.ts";
+import { namesIn, removeTree } from "../../../../runner/files.ts";
+import type { Chain } from "../../../chain.ts";
+import type { ChainRecord } from "../../../record.ts";
+import { entryKind } from "../../entries.ts";
+import { looseCommit, merges } from "./merge.ts";
+
+/** Inside the session's folder, where the client lets agents edit and Node finds the project's packages. */
+const FOLDER = ".assay-tracks";
+
+export interface Place {
+  track: string;
+  root: string;
+  /** The tree that it started from. */
+  tree: string;
+}
+
+export const openings = entryKind<Place>("track worktree");
+const closings = entryKind<{ root: string; snapshot?: string; left?: string }>("end of a track worktree");
+
+/** The worktrees that have not been cleaned up, by track. */
+export function openWorktrees(record: ChainRecord): Map<string, Place & { at: number }> {
+  const isClosed = ({ root, at }: Place & { at: number }) =>
+    closings.all(record).some((closing) => closing.root === root && closing.at >= at);
+  return new Map(openings.all(record).filter((place) => !isClosed(place)).map((place) => [place.track, place]));
+}
+
+const isThere = (root: string): boolean => findWorktree(root)?.root === root;
+
+/** Gives a track a detached worktree with the chain's present files, unless it still has one. */
+export async function openWorktree(chain: Chain, track: string): Promise<void> {
+  const known = openWorktrees(chain).get(track), main = chain.place.root;
+  if (known && isThere(known.root)) {
+    return await chain.append(openings.fact({ track, root: known.root, tree: known.tree }));
+  }
+  const folder = join(main, chain.folder, FOLDER), name = `${chain.id}-${track.split(" ")[0]}`;
+  let root = join(folder, name);
+  for (let number = 2; existsSync(root); number++) root = join(folder, `${name}-${number}`);
+  mkdirSync(folder, { recursive: true });
+  // The folder ignores itself, so neither git nor a proof sees it.
+  writeFileSync(join(folder, ".gitignore"), "*\n");
+  const { tree } = await chain.snapshot(), commit = await looseCommit(main, tree, await headCommit(chain.worktree));
+  await git(main, [...PLAIN, "worktree", "add", "--quiet", "--force", "--detach", "--", root, commit]);
+  await chain.append(openings.fact({ track, root, tree }));
+}
+
+/** Removes a worktree once `assay undo` can bring its files back. Returns what the person should know. */
+export async function closeWorktree(chain: Chain, { track, root }: Place, config: Config): Promise<string | undefined> {
+  if (!isThere(root)) {
+    // Git may still list a worktree whose folder was deleted.
+    await git(chain.place.root, ["worktree", "remove", "--force", "--", root], { accept: [128] });
+    await chain.append(closings.fact({ root }));
+    return await removeIfEmpty(dirname(root));
+  }
+  const worktree = findWorktree(root)!, before = `Assay removed the worktree of the track ${track.split(" ")[0]}`;
+  const { id, leftOut } = await takeSnapshot(worktree, { before }, config["undo.keepDays"]);
+  const isMerged = merges.all(chain).some((merge) => merge.track === track);
+  const unsaved = [...leftOut, ...(await readStatus(worktree)).nested];
+  if (unsaved.length > 0) {
+    const left = `${root} stays, since no copy of ${someOf(unsaved)} can be kept. \`git worktree remove\` ends it.`;
+    await chain.append(closings.fact({ root, snapshot: id, left }));
+    return left;
+  }
+  await git(chain.place.root, ["worktree", "remove", "--force", "--", root]);
+  await chain.append(closings.fact({ root, snapshot: id }));
+  await removeIfEmpty(dirname(root));
+  return isMerged ? undefined : `${before}, unmerged. \`assay undo ${id}\` brings it back.`;
+}
+
+async function removeIfEmpty(folder: string): Promise<undefined> {
+  if ((await namesIn(folder)).every((name) => name === ".gitignore")) await removeTree(folder);
+}
