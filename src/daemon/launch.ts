@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../core/errors.ts";
-import { entryAt } from "../core/files.ts";
 import { makePrivateFolder } from "../core/paths.ts";
 import { BUILT_AT, selfCommand } from "../core/self.ts";
 import {
@@ -59,7 +58,13 @@ export async function ensureDaemon(home: string): Promise<Address> {
 const failureFile = (home: string): string => join(runFolder(home), `failed-${BUILT_AT}`);
 
 function isDueToGo(home: string, { builtAt }: Address): boolean {
-  return builtAt < BUILT_AT && Date.now() - (entryAt(failureFile(home))?.mtimeMs ?? 0) > TAKE_OVER_AGAIN_MS;
+  if (builtAt >= BUILT_AT) return false;
+  // src/quick.ts bundles this file, and node:fs would cost each quick command 12 ms.
+  try {
+    return Date.now() - Number(Deno.statSync(failureFile(home)).mtime) > TAKE_OVER_AGAIN_MS;
+  } catch {
+    return true;
+  }
 }
 
 async function retire(home: string, address: Address): Promise<boolean> {

@@ -64,7 +64,8 @@ function copyRows(from: DatabaseSync, to: DatabaseSync, table: string, filter: s
   try {
     const select = from.prepare(`SELECT * FROM "${table}" ${filter}`), names = select.columns().map(({ name }) => name);
     const insert = to.prepare(`REPLACE INTO "${table}" ("${names.join('", "')}") VALUES (${names.map(() => "?")})`);
-    for (const row of select.iterate(...values)) insert.run(...Object.values(row));
+    // Not `iterate`, which ends at a damaged page as if the table ended there.
+    for (const row of select.all(...values)) insert.run(...Object.values(row));
     return true;
   } catch (error) {
     // With no room for the copy, the damaged file must stay where it is.
