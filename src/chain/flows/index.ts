@@ -3,10 +3,14 @@ import { oneLine } from "../../core/text.ts";
 import type { Plan } from "../plan.ts";
 import { autopilot } from "./autopilot/flow.ts";
 import { build } from "./build.ts";
+import { debrief } from "./debrief/flow.ts";
 import type { Flow } from "./definition.ts";
+import { discover } from "./discover/flow.ts";
+import { fixBug } from "./fix-bug/flow.ts";
 import { gauntlet } from "./gauntlet/flow.ts";
 import { planReview } from "./plan-review/flow.ts";
 import { review } from "./review/flow.ts";
+import { team } from "./team/flow.ts";
 import { verify } from "./verify/flow.ts";
 
 /** A function, because flows import the engine that imports this. */
@@ -14,6 +18,10 @@ function flows(): Record<string, Flow> {
   return {
     build,
     autopilot,
+    team,
+    "fix-bug": fixBug,
+    discover,
+    debrief,
     review,
     "plan-review": planReview,
     gauntlet,
