@@ -29,14 +29,18 @@ export class Chain extends ChainRecord {
   /** Ends the runs of a chain that is abandoned. */
   readonly abandonment: AbortController = new AbortController();
   private readonly trees = new TreeWriter();
+  private writing: Promise<void> = Promise.resolve();
 
   constructor(readonly id: string, private readonly store: Store) {
     super();
   }
 
-  /** The facts apply at once, before they are stored: two hook calls that race must not take the same seat. */
+  /**
+   * The facts apply at once, before they are stored: two hook calls that race must not take the same seat.
+   * If they cannot be stored they are taken back, with every later fact, since that may rest on them.
+   */
   async append(...facts: Fact[]): Promise<void> {
-    const timed = facts.map((fact): Timed<Fact> => ({ ...fact, at: Date.now() }));
+    const timed = facts.map((fact): Timed<Fact> => ({ ...fact, at: Date.now() })), known = this.history.length;
     for (const fact of timed) this.apply(fact);
     const row = {
       worktree: this.place.root,
@@ -44,14 +48,24 @@ export class Chain extends ChainRecord {
       opened_at: this.opened.at,
       live: Number(!this.ended),
     };
-    await this.store.transaction().execute(async (db) => {
-      await db.insertInto("chains").values({ id: this.id, ...row })
-        .onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
-      await db.insertInto("facts").values(
-        timed.map((fact) => ({ chain: this.id, body: JSON.stringify(fact, withoutLogs) })),
-      )
-        .execute();
-    });
+    const rows = timed.map((fact) => ({ chain: this.id, body: JSON.stringify(fact, withoutLogs) }));
+    const write = () =>
+      this.store.transaction().execute(async (db) => {
+        await db.insertInto("chains").values({ id: this.id, ...row })
+          .onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
+        await db.insertInto("facts").values(rows).execute();
+      }).catch((error) => {
+        this.rewindTo(known);
+        throw error;
+      });
+    await (this.writing = this.writing.then(write));
+  }
+
+  private rewindTo(factCount: number): void {
+    const stored = this.history.slice(0, factCount);
+    Object.assign(this, new ChainRecord());
+    for (const fact of stored) this.apply(fact);
+    this.writing = Promise.resolve();
   }
 
   /** Enters words in the journal, unless they only repeat that speaker's last ones. */
@@ -67,7 +81,8 @@ export class Chain extends ChainRecord {
   }
 
   get hasLiveOwner(): boolean {
-    return this.owner !== undefined && !this.ownerLeft && (this.owner.pid === undefined || isRunning(this.owner.pid));
+    const { owner } = this;
+    return owner !== undefined && !this.ownerLeft && (owner.pid === undefined || isRunning(owner.pid, owner.started));
   }
 
   /** What ties a ledger entry to this chain. */

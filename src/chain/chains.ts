@@ -1,7 +1,9 @@
 import { sql } from "kysely";
 import type { Configs } from "../config/configs.ts";
+import { processStart } from "../core/process.ts";
 import { FILE_CLOCK_TICK_MS } from "../git/snapshot.ts";
 import { currentBranch, findWorktree, type Worktree } from "../git/worktree.ts";
+import { despiteStoreFault } from "../store/fault.ts";
 import type { Grants } from "../store/grants.ts";
 import type { Store } from "../store/store.ts";
 import { type Arrival, findBase, recordFound } from "./base.ts";
@@ -16,6 +18,10 @@ export const BASE_WAIVER = "base-cannot-run";
 
 /** How long a chain whose worktree is gone waits to be taken over. */
 const ORPHAN_KEPT_MS = 30 * 24 * 3600_000;
+
+function identified(owner: Owner): Owner {
+  return owner.pid === undefined || owner.started ? owner : { ...owner, started: processStart(owner.pid) };
+}
 
 export interface Standing extends Assessment {
   readonly bystanders: readonly string[];
@@ -34,7 +40,9 @@ export class Chains {
       .execute();
     for (const { id } of rows) {
       const chain = (await this.byId(id))!;
-      if (!chain.hasWorktree && Date.now() - chain.lastFactAt > ORPHAN_KEPT_MS) await this.end(chain, "abandoned");
+      if (!chain.hasWorktree && Date.now() - chain.lastFactAt > ORPHAN_KEPT_MS) {
+        await this.end(chain, "abandoned").catch(despiteStoreFault);
+      }
     }
   }
 
@@ -110,7 +118,7 @@ export class Chains {
         sessionStartedAt: arrival.at - FILE_CLOCK_TICK_MS,
         aside: flowOf(first.plan).aside,
       },
-      { type: "transferred", owner, place },
+      { type: "transferred", owner: identified(owner), place },
       first,
     );
     this.loaded.set(chain.id, chain);
@@ -124,7 +132,7 @@ export class Chains {
     // Reviewers live in the old owner's process.
     const orphans = owner?.pid === chain.owner?.pid ? [] : chain.working;
     await chain.append(
-      { type: "transferred", owner, place },
+      { type: "transferred", owner: owner && identified(owner), place },
       ...orphans.map(({ id }) => ({ type: "finished" as const, spawn: id })),
     );
   }
@@ -152,10 +160,12 @@ export class Chains {
     const standing = { ...assess(chain, tree, rules, { retryBefore: now.retryBefore, dirtySubmodules }), bystanders };
     const { state } = standing, isNews = chain.concluded?.tree !== tree || chain.concluded.state !== state;
     if (state !== "open" && isNews && now.conclude !== false) {
-      const { aside } = chain.opened;
-      await chain.append({ type: "concluded", tree, state, rules, bystanders, aside });
-      if (aside) await this.end(chain, "finished");
-      else for (const listener of this.conclusionListeners) await listener(chain, standing);
+      const { aside } = chain.opened, concluded = { type: "concluded", tree, state, rules, bystanders, aside } as const;
+      if (aside) await this.end(chain, "finished", concluded);
+      else {
+        await chain.append(concluded);
+        for (const listener of this.conclusionListeners) await listener(chain, standing);
+      }
     }
 
     return standing;
@@ -168,8 +178,9 @@ export class Chains {
     return { ...assess(chain, tree, last?.rules ?? this.rules(chain)), bystanders: last?.bystanders ?? [] };
   }
 
-  async end(chain: Chain, how: FactOf<"ended">["how"]): Promise<void> {
-    await chain.append({ type: "ended", how });
+  /** `last` is stored in the same write, so that no crash can come between the two. */
+  async end(chain: Chain, how: FactOf<"ended">["how"], ...last: Fact[]): Promise<void> {
+    await chain.append(...last, { type: "ended", how });
     if (how === "abandoned") chain.abandonment.abort();
     for (const listener of this.endListeners) listener(chain);
   }

@@ -16,6 +16,8 @@ export interface Owner {
   session: string;
   /** The client's process, which outlives `/clear`. */
   pid?: number;
+  /** When that process started, which tells it from a later one with the same id. */
+  started?: string;
 }
 
 /** The config that a verdict depends on. */

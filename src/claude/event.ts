@@ -1,3 +1,5 @@
+import { parsePayload } from "./payload-shape.ts";
+
 /** A hook payload, with the fields that Assay reads. Which are present depends on the event. */
 export interface Payload {
   hook_event_name: string;
@@ -47,9 +49,9 @@ export interface HookEvent {
 
 /** What the shim sends: seven environment values and the payload, joined by a byte that JSON cannot hold. */
 export function parseHookMessage(message: string): HookEvent {
-  const [pid, attended, home, configDir, projectDir, pluginRoot, tmpdir, json] = message.split("\x1f");
-  const payload = JSON.parse(json ?? "") as Payload;
-  if (typeof payload?.hook_event_name !== "string") throw new Error("the hook payload has no hook_event_name");
+  const [pid, attended, home, configDir, projectDir, pluginRoot, tmpdir, json] = message.split("\x1f", 8);
+  const payload = parsePayload(json ?? "") as unknown as Payload;
+  if (typeof payload.hook_event_name !== "string") throw new Error("the hook payload has no hook_event_name");
   if (typeof payload.cwd !== "string" || !payload.cwd.startsWith("/")) throw new Error("the hook payload has no cwd");
   payload.session_id ??= "unknown";
   return {

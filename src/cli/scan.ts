@@ -12,7 +12,7 @@ import { Grants } from "../store/grants.ts";
 async function readGrants(): Promise<Grants> {
   try {
     if (!existsSync(join(assayHome(), "assay.db"))) return new Grants();
-    await using store = await (await import("../store/store.ts")).openStore(assayHome());
+    await using store = (await import("../store/store.ts")).readStore(assayHome());
     return await new Grants(store).load();
   } catch (error) {
     console.error(printable(`Findings that were allowed are listed too. ${messageOf(error)}`));

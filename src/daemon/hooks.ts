@@ -2,6 +2,7 @@ import { type HookEvent, parseHookMessage } from "../claude/event.ts";
 import { TOOL_PREFIX } from "../claude/names.ts";
 import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
 import { findWorktree } from "../git/worktree.ts";
+import { despiteStoreFault } from "../store/fault.ts";
 import { announceCall } from "./calls.ts";
 import { answerCanary, CANARY_SESSION } from "./canary.ts";
 import { log } from "./log.ts";
@@ -20,9 +21,11 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
   if (session === CANARY_SESSION) return await answerCanary(services, payload.cwd);
   const worktree = findWorktree(payload.cwd);
   const movedOn = !payload.agent_id && (name === "Stop" || name === "PreToolUse" && tool === "Bash");
-  if (movedOn && services.tickets.hasQuestions(session)) await services.tickets.voidQuestions(session);
+  if (movedOn && services.tickets.hasQuestions(session)) {
+    await services.tickets.voidQuestions(session).catch(despiteStoreFault);
+  }
 
-  if (worktree) await services.arrivals.note(event, worktree);
+  if (worktree) await services.arrivals.note(event, worktree)?.catch(despiteStoreFault);
 
   let reply = mergeReplies(await services.guarding.on(event, worktree), services.trailing.on(event, worktree));
   if (name === "SessionStart" || name === "UserPromptSubmit") {
@@ -36,7 +39,7 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
     );
   }
   const own = name === "PreToolUse" && tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
-  const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree));
+  const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree).catch(despiteStoreFault));
   // The person must see the daemon's own question, whatever else wants to ask.
   return own ? mergeReplies(await announceCall(services, own, payload), chainReply) : chainReply;
 }

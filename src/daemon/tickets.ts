@@ -1,3 +1,4 @@
+import { despiteStoreFault } from "../store/fault.ts";
 import type { Store } from "../store/store.ts";
 import type { Caller } from "./operation.ts";
 
@@ -21,7 +22,7 @@ export class Tickets {
   constructor(private readonly store: Store) {}
 
   async load(): Promise<this> {
-    await this.store.deleteFrom("tickets").where("at", "<", Date.now() - KEEP_MS).execute();
+    await this.store.deleteFrom("tickets").where("at", "<", Date.now() - KEEP_MS).execute().catch(despiteStoreFault);
     const rows = await this.store.selectFrom("tickets").select("session").execute();
     for (const { session } of rows) this.holders.add(session);
     return this;

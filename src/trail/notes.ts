@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Kysely, sql } from "kysely";
 import { messageOf, Refusal } from "../core/errors.ts";
+import { keepLatest } from "../store/cap.ts";
 import { kyselyOver, migrate, openSqlite } from "../store/sqlite.ts";
 import type { Edge, Sighting } from "./facts.ts";
 import { NOTE_MIGRATIONS, type NoteTables, type Takeover } from "./notes-schema.ts";
@@ -115,5 +116,6 @@ export class Notes {
 
   async expire(before: number): Promise<void> {
     for (const table of PER_SESSION) await this.db.deleteFrom(table).where("at", "<", before).execute();
+    await keepLatest(this.db, "edits");
   }
 }

@@ -14,7 +14,7 @@ import type { Catalog, Indexed } from "./index/catalog.ts";
 import type { Takeover } from "./notes-schema.ts";
 import type { Notes } from "./notes.ts";
 import { Places } from "./place.ts";
-import { isRunning } from "./processes.ts";
+import { isRunning } from "../core/process.ts";
 import { type Standing, standingOf } from "./state.ts";
 
 /** One session, with all sources put together. */
@@ -91,12 +91,10 @@ export class Sessions {
     const processes = registrations.filter(({ foreign }) => !foreign).map(({ process }) => process);
     for (const { state, process } of this.sightings.values()) if (state !== "ended" && process) processes.push(process);
     this.running = new Set();
-    await Promise.all(
-      processes.filter((process) => !this.dead.has(keyOf(process))).map(async (process) => {
-        if (await isRunning(process)) this.running.add(keyOf(process));
-        else if (process.started) this.dead.add(keyOf(process));
-      }),
-    );
+    for (const process of processes.filter((process) => !this.dead.has(keyOf(process)))) {
+      if (isRunning(process.pid, process.started)) this.running.add(keyOf(process));
+      else if (process.started) this.dead.add(keyOf(process));
+    }
   }
 
   get(id: string): Session | undefined {

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { processStart } from "../../src/trail/processes.ts";
+import { processStart } from "../../src/core/process.ts";
 import { writeFiles } from "../support/sandbox.ts";
 
 export const DAY = 86_400_000;

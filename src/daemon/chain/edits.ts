@@ -11,6 +11,7 @@ import type { Payload } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { git } from "../../git/run.ts";
 import { findWorktree } from "../../git/worktree.ts";
+import { despiteStoreFault } from "../../store/fault.ts";
 import type { Services } from "../services.ts";
 
 type Input = Record<string, unknown>;
@@ -53,5 +54,5 @@ export async function onEdit(
     (flowOf(chain.plan).refuseEdit?.(chain, { path, seat }) ?? refusedByTdd(services, chain, file, path, input));
   const applies = reason && findWorktree(file)?.root === root && await services.chains.isCheckedOut(chain);
   if (applies && !await git(root, ["check-ignore", "--", path], { accept: [1] })) return deny(reason);
-  if (!chain.written.has(path)) await chain.append({ type: "written", path });
+  if (!chain.written.has(path)) await chain.append({ type: "written", path }).catch(despiteStoreFault);
 }

@@ -8,6 +8,7 @@ import type { Payload } from "../../claude/event.ts";
 import { agentKindOf } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { spawnIdOf } from "../../claude/spawn-id.ts";
+import { StoreFault } from "../../store/fault.ts";
 import type { Services } from "../services.ts";
 
 /** A spawn that another hook or the person refused is never heard of again. */
@@ -33,7 +34,13 @@ export class Seating {
     return this.services.chains.allLive().find((chain) => chain.spawnOf(agent));
   }
 
-  async onSpawn(payload: Payload, kind: AgentKind, chain: Chain | undefined): Promise<Reply> {
+  /** An agent whose seat could not be stored would start without its brief. */
+  onSpawn(payload: Payload, kind: AgentKind, chain: Chain | undefined): Promise<Reply> {
+    return this.seat(payload, kind, chain)
+      .catch((error) => error instanceof StoreFault ? deny(error.message) : Promise.reject(error));
+  }
+
+  private async seat(payload: Payload, kind: AgentKind, chain: Chain | undefined): Promise<Reply> {
     if (payload.agent_id) return deny(`only the main thread spawns ${kind}s.`);
     if (!chain) return deny("this session has no open chain, so there is no seat. Use another agent.");
     const spawn = payload.tool_use_id ?? crypto.randomUUID();

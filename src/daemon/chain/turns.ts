@@ -6,6 +6,7 @@ import { agentKindOf } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { messageOf } from "../../core/errors.ts";
 import { redact } from "../../secrets/redact.ts";
+import { despiteStoreFault } from "../../store/fault.ts";
 import type { Services } from "../services.ts";
 import type { Seating } from "./seating.ts";
 
@@ -106,7 +107,7 @@ export class Turns {
       subject: "Stop hold",
       reason,
       channel: "daemon",
-    });
+    }).catch(despiteStoreFault);
     return { notice: `Assay let the turn end (${why}). ${titleOf(chain)} is not proven. ${missing}` };
   }
 }

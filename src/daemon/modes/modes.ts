@@ -1,4 +1,5 @@
 import type { Route } from "../../config/session-settings.ts";
+import { despiteStoreFault } from "../../store/fault.ts";
 import type { Store } from "../../store/store.ts";
 
 const KEEP_MS = 30 * 24 * 3600_000;
@@ -23,7 +24,7 @@ export class Modes {
   constructor(private readonly store: Store) {}
 
   async load(): Promise<void> {
-    await this.store.deleteFrom("modes").where("at", "<", Date.now() - KEEP_MS).execute();
+    await this.store.deleteFrom("modes").where("at", "<", Date.now() - KEEP_MS).execute().catch(despiteStoreFault);
     const rows = await this.store.selectFrom("modes").selectAll().orderBy("at").execute();
     for (const { session, body } of rows) this.bySession.set(session, JSON.parse(body));
   }

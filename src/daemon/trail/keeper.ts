@@ -3,7 +3,7 @@ import type { HookEvent } from "../../claude/event.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { DAY, type Sighting } from "../../trail/facts.ts";
 import { holdMarker, liftMarker } from "../../trail/handover/keep.ts";
-import { isRunning } from "../../trail/processes.ts";
+import { isRunning } from "../../core/process.ts";
 import type { Recorder } from "./recorder.ts";
 
 /** A hold whose process is unknown lapses after this long without an event. */
@@ -30,10 +30,12 @@ export class Keeper {
   }
 
   /** A session that was killed sends no event. */
-  async sweep(): Promise<void> {
+  sweep(): void {
     for (const sighting of this.recorder.sightings.values()) {
       const { keeps, process, stateAt } = sighting;
-      if (keeps && (process ? !await isRunning(process) : Date.now() - stateAt > UNVERIFIED_HOLD)) this.letGo(sighting);
+      if (!keeps) continue;
+      const isGone = process ? !isRunning(process.pid, process.started) : Date.now() - stateAt > UNVERIFIED_HOLD;
+      if (isGone) this.letGo(sighting);
     }
   }
 }

@@ -9,7 +9,7 @@ import { DAY, MINUTE, type Sighting } from "../../trail/facts.ts";
 import type { NoteTables } from "../../trail/notes-schema.ts";
 import type { Notes } from "../../trail/notes.ts";
 import { placeOfWorktree, Places } from "../../trail/place.ts";
-import { processStart } from "../../trail/processes.ts";
+import { processStart } from "../../core/process.ts";
 import { clip, titleOf } from "../../trail/text.ts";
 import type { Services } from "../services.ts";
 
@@ -111,7 +111,7 @@ export class Recorder {
       sighting.title = stored.title ?? sighting.title;
     }
     const { process } = sighting, worktree = sighting.worktree && findWorktree(sighting.worktree);
-    if (process) process.started ??= await processStart(process.pid) ?? "gone";
+    if (process) process.started ??= processStart(process.pid) ?? "gone";
     const branch = worktree && worktree.root === sighting.worktree && await currentBranch(worktree).catch(() => "");
     if (branch && branch !== "HEAD") sighting.branch = redact(branch);
     const chain = this.services.chains.ofSession(sighting.id).at(-1);

@@ -48,7 +48,7 @@ export class Trail {
   }
 
   async tidy(): Promise<void> {
-    await this.keeper.sweep();
+    this.keeper.sweep();
     await this.notes.expire(cutoffOf(this.services.configs.for(undefined).config["trail.keepDays"]));
   }
 

@@ -1,5 +1,6 @@
+import { keepLatest } from "../../store/cap.ts";
 import type { Store } from "../../store/store.ts";
-import { type Addition, Creations } from "./creations.ts";
+import { type Addition, Creations, MAX_SPANS } from "./creations.ts";
 
 const KEEP_MS = 30 * 24 * 3600_000;
 const MAX_IN_MEMORY = 200;
@@ -32,14 +33,18 @@ export class CreationStore {
   async expire(): Promise<void> {
     await this.store.deleteFrom("written_paths").where("at", "<", Date.now() - KEEP_MS).execute();
     await this.store.deleteFrom("shell_spans").where("ended_at", "<", Date.now() - KEEP_MS).execute();
+    await keepLatest(this.store, "shell_spans");
+    // A mark of older content is what protects it, so only the others may go early.
+    await keepLatest(this.store, "written_paths", "created");
   }
 
   private async load(session: string): Promise<Creations> {
     const paths = await this.store.selectFrom("written_paths").selectAll().where("session", "=", session).execute();
-    const spans = await this.store.selectFrom("shell_spans").selectAll().where("session", "=", session).execute();
+    const spans = await this.store.selectFrom("shell_spans").selectAll().where("session", "=", session)
+      .orderBy("ended_at", "desc").limit(MAX_SPANS).execute();
     return new Creations(
       paths.map(({ path, created }) => [path, created === 1]),
-      spans.map(({ started_at, ended_at }) => [started_at, ended_at]),
+      spans.reverse().map(({ started_at, ended_at }) => [started_at, ended_at]),
     );
   }
 }

@@ -26,6 +26,8 @@ const CLOCK_LAG_MS = 2;
 const HOOK_LAG_MS = 2000;
 /** A refused call never ends, so only the latest are kept. */
 const MAX_PENDING = 64;
+/** A file from a shell command further back counts as not the session's, which only makes the guards more careful. */
+export const MAX_SPANS = 1000;
 /** These put old content into new files. */
 const RESTORES = /^(stash|checkout|switch|restore|reset|rebase|merge|pull|apply|am|cherry-pick|revert)$/;
 
@@ -82,7 +84,7 @@ export class Creations {
     for (const [path, created] of marks) this.marks.set(path, created);
     if (call.startedAt === undefined) return { marks };
     const span: Span = [Math.max(call.startedAt, Math.floor(now - durationMs - HOOK_LAG_MS)), now];
-    this.spans.push(span);
+    if (this.spans.push(span) > MAX_SPANS) this.spans.shift();
     return { marks, span };
   }
 
