@@ -8,6 +8,7 @@ import type { Reply } from "../claude/reply.ts";
 import { spawnIdOf } from "../claude/spawn-id.ts";
 import type { Config } from "../config/config.ts";
 import { realPath } from "../core/files.ts";
+import { isWithin } from "../core/paths.ts";
 import type { Worktree } from "../git/worktree.ts";
 import type { ChainStanding, GuardContext, ToolCall } from "../guards/guard.ts";
 import type { Creations } from "../guards/history/creations.ts";
@@ -54,6 +55,18 @@ export function seatRootOf(payload: Payload, chains: Chains | undefined): string
   return root && realPath(root);
 }
 
+function isOthersWork(path: string, payload: Payload, chains: Chains | undefined): boolean {
+  return chains?.ofSession(payload.session_id).some(({ crew, place, paused }) => {
+    const held = crew.working.filter(({ kind }) => kind === "builder").map(({ seat }) => seat.root ?? place.root);
+    if (paused || held.length === 0) return false;
+    const own = agentKindOf(payload.agent_type) && (seatRootOf(payload, chains) ?? place.root);
+    // A track's worktree lies inside the chain's, so the innermost one counts.
+    const holder = [...held, ...own ? [place.root] : []].sort((one, other) => other.length - one.length)
+      .find((root) => isWithin(path, root));
+    return holder !== undefined && holder !== own;
+  }) ?? false;
+}
+
 export function guardContext({ payload, client }: HookEvent, known: Knowledge): GuardContext {
   const { agent_id: id, agent_type: type = "" } = payload, { chains, worktree } = known;
   const tools = type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined;
@@ -72,6 +85,7 @@ export function guardContext({ payload, client }: HookEvent, known: Knowledge): 
     sessionId: payload.session_id,
     agent: id ? { id, type, tools, root: seatRootOf(payload, chains) } : undefined,
     chainOpen,
+    isOthersWork: (path) => isOthersWork(path, payload, chains),
     chainAt: (worktree) => standingAt(worktree, chains),
     unattended: chainOpen && !client.attended,
     dryRun: false,

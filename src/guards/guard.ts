@@ -48,6 +48,8 @@ export interface GuardContext extends Surroundings {
   readonly dryRun: boolean;
   /** Whether this session brought `path`, or a folder above it, into being. */
   createdBySession(path: string): boolean;
+  /** Whether `path` is in a worktree that a builder of this session holds, and the caller does not. */
+  isOthersWork?(path: string): boolean;
   /** The latest chain of a worktree's branch. This reads the whole tree, so ask only about a suspect call. */
   chainAt(worktree: Worktree): Promise<ChainStanding | undefined>;
 }

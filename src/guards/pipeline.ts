@@ -10,6 +10,7 @@ import type { Guard, GuardContext, ToolCall, Verdict } from "./guard.ts";
 import { lostWorkGuard } from "./lost-work/guard.ts";
 import { mcpEffects } from "./mcp-effects.ts";
 import { ownStateGuard } from "./own-state/guard.ts";
+import { seatFilesGuard } from "./seat-files/guard.ts";
 import { secretsGuard } from "./secrets/guard.ts";
 import { siblingCheckoutGuard } from "./sibling-checkout/guard.ts";
 import { skippedChecksGuard } from "./skipped-checks/guard.ts";
@@ -25,6 +26,7 @@ export const GUARDS: readonly Guard[] = [
   browserGuard,
   skippedChecksGuard,
   siblingCheckoutGuard,
+  seatFilesGuard,
   teamRulesGuard,
   secretsGuard,
   deliveryGuard,

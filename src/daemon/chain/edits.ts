@@ -41,9 +41,10 @@ export async function onEdit(
   if (typeof named !== "string" || !named.startsWith("/")) return undefined;
   const shift = agent ? chain.crew.spawnOf(agent) : undefined, seat = shift?.finished ? undefined : shift?.seat;
   const root = seat?.root ?? chain.place.root, file = realPath(named), path = relative(root, file);
-  const theirs = chain.crew.spawns.find(({ seat }) => seat.root && seat.root !== root && isWithin(file, seat.root));
+  const theirs = [...chain.crew.offered, ...chain.crew.spawns.map(({ seat }) => seat)]
+    .find((other) => other.root && other.root !== root && isWithin(file, other.root));
   if (theirs && !chain.paused) {
-    return deny(`that worktree belongs to the seat ${theirs.seat.name}. Edit nothing there.`);
+    return deny(`that worktree belongs to the seat ${theirs.name}. Edit nothing there.`);
   }
   if (path.startsWith("../")) {
     return seat?.root && isWithin(file, chain.place.root)
