@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../secrets/redact.ts";
 import { type Answer, complaintOf, hasNextPage, parseAnswer, pauseAskedBy } from "./answer.ts";
-import { ForgeError, type Repository } from "./forge.ts";
+import { ForgeError, NotFound, type Repository } from "./forge.ts";
 
 /** What the caller lends: the user's logins are in their session's environment, not the daemon's. */
 export interface Access {
@@ -103,7 +103,8 @@ export class Api {
       return new ForgeError(`${host} is not answering: ${said || "timed out"}.`, OUTAGE_PAUSE_MS);
     }
     const hint = [403, 404].includes(answer.status) ? ` Check that the login of \`${program}\` has access.` : "";
-    return new ForgeError(`${host} refused ${decodeURIComponent(path.split("?")[0])}: ${said}.${hint}`);
+    const Kind = answer.status === 404 ? NotFound : ForgeError;
+    return new Kind(`${host} refused ${decodeURIComponent(path.split("?")[0])}: ${said}.${hint}`);
   }
 
   private async run(args: string[], input?: string): Promise<{ code: number; stdout: string; stderr: string }> {

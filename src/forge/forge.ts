@@ -99,6 +99,9 @@ export class ForgeError extends Refusal {
   }
 }
 
+/** There is no such thing, or none that this login may know of. */
+export class NotFound extends ForgeError {}
+
 export function openOrNewest<Request extends Pick<PullRequest, "number" | "state">>(
   requests: Request[],
 ): Request | undefined {

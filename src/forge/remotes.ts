@@ -1,6 +1,4 @@
 // Which repository a git remote is. No network is used.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { Refusal } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { gitLine } from "../git/run.ts";
@@ -20,8 +18,11 @@ export function parseRemoteUrl(url: string): { host: string; path: string; ssh: 
 
 /** People with two accounts name a host in ~/.ssh/config. `ssh -G` only prints its settings. */
 async function behindAlias(host: string): Promise<string> {
-  const { stdout } = await promisify(execFile)("ssh", ["-G", host], { timeout: 5000 }).catch(() => ({ stdout: "" }));
-  const real = stdout.match(/^hostname (\S+)/m)?.[1] ?? host;
+  const { stdout } = await new Deno.Command("/usr/bin/env", {
+    args: ["ssh", "-G", host],
+    signal: AbortSignal.timeout(5000),
+  }).output();
+  const real = new TextDecoder().decode(stdout).match(/^hostname (\S+)/m)?.[1] ?? host;
   // A company's host may be reached over ssh by an address that serves no API.
   return real.match(/(?:^|\.)(git(?:hub|lab)\.com)$/)?.[1] ?? (host.includes(".") ? host : real);
 }

@@ -95,3 +95,13 @@ test(
     assert.match(forge.pulls[0].body, /Waived, not proven[^]*ci \(waived\): test failed/);
   },
 );
+
+test("github", "a commit that tells CI to skip it is not ready", {}, async ({ box, forge, me, begin }) => {
+  await begin();
+  box.commit("Add four [skip ci]");
+  assert.match(await me.finish(), /No check ran, as the message of \w+ says \[skip ci\]/);
+  box.commit("Run CI");
+  forge.ci = () => [{ name: "test", state: "passed" }];
+  assert.match(await me.next(), READY);
+  assert.equal(forge.tip(BRANCH), box.git("rev-parse", "HEAD"));
+});

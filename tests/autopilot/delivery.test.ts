@@ -122,7 +122,7 @@ test("github", "the user's hooks run, and only the proven tree is pushed", {}, a
   assert.equal(box.git("status", "--short", "--branch"), `## ${BRANCH}...origin/${BRANCH}`);
 });
 
-test("github", "a credential is neither committed nor pushed", {}, async ({ box, forge, me, begin, revise }) => {
+test("github", "a credential is neither committed nor pushed", {}, async ({ box, forge, begin, revise }) => {
   await begin();
   assert.match(await revise(`token = "${SECRET}"`), /does not commit this.*credential/);
   box.commit("Behind its back");
@@ -164,14 +164,25 @@ test("gitlab", "a closed or merged request gets no second one unasked", {}, asyn
   assert.deepEqual(forge.pulls.map(({ branch }) => branch), [BRANCH, "again"]);
 });
 
-test("github", "a waived push ends the chain as waived, with nothing sent", {}, async ({ box, forge, me, begin }) => {
-  await begin();
-  box.write(
-    { "pre-receive": "#!/bin/sh\necho 'branch is protected'; exit 1\n" },
-    `${forge.repositories.get("acme/app")}/hooks`,
-  );
-  assert.match(await me.finish(), /Blocked.*refused the push[^]*branch is protected/);
-  await me.decide("waive", "push");
-  assert.match(await me.next(), /is waived/);
-  assert.deepEqual(forge.pulls, []);
-});
+test(
+  "github",
+  "a push that is redirected or refused blocks, and can be waived",
+  {},
+  async ({ box, forge, me, begin }) => {
+    await begin();
+    box.write(
+      { "pre-receive": "#!/bin/sh\necho 'branch is protected'; exit 1\n" },
+      `${forge.repositories.get("acme/app")}/hooks`,
+    );
+    box.git("config", "remote.origin.pushurl", "https://github.test/other/app.git");
+    box.git("config", "--global", `url.${box.home}/other.git.insteadOf`, "https://github.test/other/app.git");
+    assert.match(await me.finish(), /origin is now github.test\/other\/app, but the plan was approved for/);
+    box.git("config", "--unset", "remote.origin.pushurl");
+    // The stand-in takes no push options, so a push that sent this one would not reach the hook.
+    box.git("config", "push.pushOption", "merge_request.auto_merge");
+    assert.match(await me.next(), /Blocked.*refused the push[^]*branch is protected/);
+    await me.decide("waive", "push");
+    assert.match(await me.next(), /is waived/);
+    assert.deepEqual(forge.pulls, []);
+  },
+);

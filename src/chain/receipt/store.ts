@@ -2,6 +2,7 @@ import { messageOf, UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { attachNote, defaultRemote, fetchNotes, pushNotes, readNote, writeBlob } from "../../git/notes.ts";
 import { gitLine } from "../../git/run.ts";
+import { withoutHooks } from "../../git/settings.ts";
 import { redact } from "../../secrets/redact.ts";
 import type { Chain } from "../chain.ts";
 import type { Standing } from "../chains.ts";
@@ -43,17 +44,6 @@ export async function fetchReceipts(root: string, remote?: string): Promise<stri
     () => undefined,
     (error) => `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`,
   );
-}
-
-/** `env`, for a git command that starts none of the project's hooks. */
-export function withoutHooks(env: Record<string, string>): Record<string, string> {
-  const at = Number(env.GIT_CONFIG_COUNT) || 0;
-  return {
-    ...env,
-    GIT_CONFIG_COUNT: `${at + 1}`,
-    [`GIT_CONFIG_KEY_${at}`]: "core.hooksPath",
-    [`GIT_CONFIG_VALUE_${at}`]: "/dev/null",
-  };
 }
 
 /** Sends the receipts after a branch, whose push has run the hooks already. Returns what went wrong, if anything. */

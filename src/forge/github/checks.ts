@@ -1,5 +1,5 @@
 import type { Api } from "../api.ts";
-import type { Check } from "../forge.ts";
+import { type Check, NotFound } from "../forge.ts";
 
 interface Run {
   id: number;
@@ -44,7 +44,9 @@ const stateOf = ({ status, conclusion }: Run): Check["state"] =>
 /** Check runs, the older commit statuses, and the workflows whose later jobs have no check run yet. */
 export async function checksOn(api: Api, repo: string, commit: string): Promise<Check[]> {
   // Workflows first: one that has finished by now has all its jobs in the next list.
-  const workflows = await api.list<WorkflowRun>(`${repo}/actions/runs?head_sha=${commit}`, "workflow_runs");
+  const workflows = await api.list<WorkflowRun>(`${repo}/actions/runs?head_sha=${commit}`, "workflow_runs")
+    // A company's server may have no Actions.
+    .catch((error) => error instanceof NotFound ? [] : Promise.reject(error));
   const runs = await api.list<CheckRun>(`${repo}/commits/${commit}/check-runs`, "check_runs");
   const statuses = await api.list<Status>(`${repo}/commits/${commit}/status`, "statuses");
   // A workflow that is started again on one commit cancels its earlier run, which stays listed.

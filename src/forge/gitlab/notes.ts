@@ -17,7 +17,7 @@ interface Note {
 }
 
 /** GitLab runs a line such as `/merge` or `/approve` as its author. After a space it is only text. */
-export const inert = (text: string): string => text.replace(/^\/(?=\w)/gm, " /");
+export const inert = (text: string): string => text.replace(/^\//gm, " /");
 
 /** GitLab's review is a batch of draft notes, which become visible together. */
 export async function publishReview(

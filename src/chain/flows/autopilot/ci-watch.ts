@@ -12,7 +12,7 @@ import type { ChainRecord } from "../../record.ts";
 import { Blocked } from "./attempt.ts";
 import { type Expectation, judgeCi, type Sight } from "./ci-verdict.ts";
 import { mergeAdvice } from "./git-steps.ts";
-import { findPullRequest, pullRequestOf } from "./pull-request.ts";
+import { findPullRequest, pullRequestOf, usable } from "./pull-request.ts";
 import { shortId } from "./publishing.ts";
 import { routeOf } from "./route.ts";
 
@@ -22,8 +22,8 @@ const LOGS_SHOWN = 3, LOG_CHARACTERS_READ = 500_000;
 /** The chain's request as it is now. It throws if that has been closed, merged without `commit`, or redirected. */
 export async function currentRequest(record: ChainRecord, forge: Forge, commit: string): Promise<PullRequest> {
   const request = await forge.pullRequest(pullRequestOf(record)!.number);
-  const asItWas = request.state === "open" && request.base.branch === routeOf(record.plan).base;
-  return asItWas ? request : await findPullRequest(record, forge, commit) ?? request;
+  // A person who closed it may have opened another from the same branch.
+  return request.state === "closed" && await findPullRequest(record, forge, commit) || usable(record, request, commit);
 }
 
 export const movedOn = (record: ChainRecord, commit: string): Blocked =>
@@ -71,8 +71,9 @@ export async function watchCi(
       case "stuck":
         throw new Blocked(`CI cannot finish on ${shortId(commit)}: ${verdict.why}.`);
     }
-    // A quiet period ends by itself, so only a running check uses up the wait.
-    if (now >= deadline && sight.checks.some(({ state }) => state === "pending")) {
+    // A quiet period that has begun may run to its end.
+    const running = sight.checks.some(({ state }) => state === "pending");
+    if (now >= deadline && (running || since > deadline + SLOWEST_POLL_MS)) {
       throw new Blocked(`CI has no result after ${Math.round((now - started) / 1000)} s: ${verdict.why}.`);
     }
     await wait(

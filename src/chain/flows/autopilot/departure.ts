@@ -1,18 +1,16 @@
 // Before any work: what would stop the delivery is found out while the person is still there.
 import { Refusal } from "../../../core/errors.ts";
 import { connectForge } from "../../../forge/connect.ts";
+import { repositoryOf } from "../../../forge/remotes.ts";
 import { git, gitLine } from "../../../git/run.ts";
+import { withoutHooks } from "../../../git/settings.ts";
 import type { Advancing } from "../../advance.ts";
 import type { ChainRecord } from "../../record.ts";
 import { met, type Obligation, type Situation } from "../../obligations/obligation.ts";
-import { withoutHooks } from "../../receipt/store.ts";
-import { entryKind } from "../entries.ts";
 import { attempt, Blocked, isCurrent } from "./attempt.ts";
 import { findPullRequest } from "./pull-request.ts";
 import { routeOf } from "./route.ts";
 import { readTemplate, templates } from "./template.ts";
-
-const logins = entryKind<{ user: string }>("forge-reached");
 
 /** The local idea of the default branch, on which the approval rested, may be out of date. */
 export async function refuseDefaultBranch(record: ChainRecord, setting: Advancing): Promise<void> {
@@ -23,16 +21,24 @@ export async function refuseDefaultBranch(record: ChainRecord, setting: Advancin
   });
 }
 
+/** The person approved a repository, not whatever the remote's name comes to stand for. */
+export async function refuseOtherRemote({ place, plan }: ChainRecord): Promise<void> {
+  const { remote, source } = routeOf(plan), { host, path } = await repositoryOf(place.root, remote, "push");
+  if (host === source.host && path === source.path) return;
+  throw new Blocked(`${remote} is now ${host}/${path}, but the plan was approved for ${source.host}/${source.path}.`, {
+    fix: "Amend the `plan`, so that the user sees where the work goes.",
+  });
+}
+
 export function forgeReached(situation: Situation): Obligation {
-  const { record } = situation, { target } = routeOf(record.plan), login = logins.last(record);
-  if (isCurrent(situation, login)) return { id: "forge", ...met(`logged in to ${target.host} as ${login.user}`) };
+  const { record } = situation, { target } = routeOf(record.plan);
+  if (isCurrent(situation, templates.last(record))) return { id: "forge", ...met(`logged in to ${target.host}`) };
   return attempt(situation, "forge", `${target.host} has not been asked yet`, async (chain, setting) => {
-    const forge = connectForge(target, setting), user = await forge.user();
     await refuseDefaultBranch(chain, setting);
     // A request that exists keeps the description that it has.
-    const text = !await findPullRequest(chain, forge) &&
+    const text = !await findPullRequest(chain, connectForge(target, setting)) &&
       await readTemplate(chain.place.root, chain.opened.base.tree, target.kind);
-    await chain.append(templates.fact({ text: text || "" }), logins.fact({ user }));
+    await chain.append(templates.fact({ text: text || "" }));
   });
 }
 
@@ -47,7 +53,7 @@ export function onBranch(situation: Situation): Obligation {
       });
     }
     if (!await chains.isCheckedOut(chain)) throw new Refusal(`${chain.place.branch} is no longer checked out.`);
-    await git(root, ["switch", "--quiet", "--no-track", "--create", branch], { env: withoutHooks({}) });
+    await git(root, ["switch", "--quiet", "--no-track", "--create", branch], { env: withoutHooks() });
     await chains.transfer(chain, { owner: chain.owner, worktree });
     return `Assay has made the branch ${branch}. Do not commit or push: Assay does both once the change is proven.`;
   });

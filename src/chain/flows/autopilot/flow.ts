@@ -6,7 +6,7 @@ import type { Flow } from "../definition.ts";
 import { untilWaived } from "./attempt.ts";
 import { ci, handoverOf, ready, suiteInCi } from "./ci.ts";
 import { ciBudget, ciResults, ciSetup } from "./ci-gates.ts";
-import { forgeReached, onBranch, refuseDefaultBranch } from "./departure.ts";
+import { forgeReached, onBranch, refuseDefaultBranch, refuseOtherRemote } from "./departure.ts";
 import { commitAndPush, type Publication } from "./publishing.ts";
 import { findPullRequest, pullRequest } from "./pull-request.ts";
 import { prepareRoute, routeOf } from "./route.ts";
@@ -20,6 +20,7 @@ function publicationOf({ record }: Situation): Publication {
     // The title stays the subject, as it has passed the project's rules for one.
     message: last && !last.green ? `${record.plan.title}\n\nIn CI, ${last.summary}.` : undefined,
     async beforePush(chain, setting) {
+      await refuseOtherRemote(chain);
       await refuseDefaultBranch(chain, setting);
       await findPullRequest(chain, connectForge(target, setting));
     },

@@ -6,6 +6,7 @@ import { shellQuote, someOf } from "../../../core/text.ts";
 import { changedFiles } from "../../../git/diff.ts";
 import { firstParents } from "../../../git/history.ts";
 import { git, gitLine } from "../../../git/run.ts";
+import { withSetting } from "../../../git/settings.ts";
 import { runCommand, type RunResult } from "../../../runner/run.ts";
 import type { Advancing } from "../../advance.ts";
 import type { Chain } from "../../chain.ts";
@@ -27,7 +28,8 @@ async function runGit(chain: Chain, setting: Advancing, args: string[]): Promise
   setting.progress(`Running git ${args[0]}`);
   const onProgress = (ms: number, line: string) =>
     setting.progress(`${Math.round(ms / 1000)} s: git ${args[0]}: ${line}`);
-  const env = { ...setting.env, GIT_TERMINAL_PROMPT: "0" };
+  // A push option in git's config could ask GitLab to merge. An empty one clears them.
+  const env = withSetting({ ...setting.env, GIT_TERMINAL_PROMPT: "0" }, "push.pushOption", "");
   const result = await runCommand({ command, root, cwd: root, env, timeoutMs, signal, onProgress });
   if (result.ending === "exited") return result;
   throw new Blocked(`\`git ${args[0]}\` did not finish. It may be waiting for a passphrase.`, { log: result.tail });

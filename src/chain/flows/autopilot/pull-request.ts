@@ -28,25 +28,30 @@ export function pullRequestOf(record: ChainRecord): { number: number; url: strin
 
 /**
  * The request that this chain's work belongs in, if there is one. The forge is asked, since a crash may have come
- * between opening one and recording it. It throws if that request can take no more; `commit` may have been merged.
+ * between opening one and recording it.
  */
 export async function findPullRequest(
   record: ChainRecord,
   forge: Forge,
   commit?: string,
 ): Promise<PullRequest | undefined> {
-  const { source, branch, base } = routeOf(record.plan);
+  const { source, branch } = routeOf(record.plan);
   const request = await forge.pullRequestFrom({ repository: source.path, branch });
   if (!request) return undefined;
-  const { number, state, url, createdAt } = request;
-  if (state === "open" && request.base.branch !== base) {
-    throw new Blocked(`${url} is open from this branch, but into ${oneLine(request.base.branch)}.`, {
+  // The branch's name may have been used for earlier work.
+  const earlier = request.state !== "open" && request.createdAt < record.opened.at;
+  return earlier && pullRequestOf(record)?.number !== request.number ? undefined : usable(record, request, commit);
+}
+
+/** Throws if `request` can take no more of the chain's work. It may have been merged with `commit` as its head. */
+export function usable(record: ChainRecord, request: PullRequest, commit?: string): PullRequest {
+  const { state, url, base, head } = request;
+  if (state === "open" && base.branch !== routeOf(record.plan).base) {
+    throw new Blocked(`${url} is open from this branch, but into ${oneLine(base.branch)}.`, {
       fix: "Amend the `plan` with that `base` in its `details`, or with another `branch`.",
     });
   }
-  if (state === "open" || state === "merged" && request.head.commit === commit) return request;
-  // The branch's name was used for earlier work.
-  if (createdAt < record.opened.at && pullRequestOf(record)?.number !== number) return undefined;
+  if (state === "open" || state === "merged" && head.commit === commit) return request;
   throw new Blocked(
     state === "closed"
       ? `${url} has been closed. The user can reopen it, abandon the chain, or approve a plan with another \`branch\`.`

@@ -121,9 +121,10 @@ async function passengers({ worktree: { root }, live }: Opening): Promise<string
 }
 
 export async function prepareRoute(plan: Plan, opening: Opening): Promise<Prepared> {
-  const route = await chooseRoute(plan, opening), { remote, branch, target, base, suiteInCi } = route;
+  const route = await chooseRoute(plan, opening), { remote, branch, source, target, base, suiteInCi } = route;
+  const fork = source.path === target.path ? "" : `in ${source.path}; `;
   const notes = [
-    `Then commits, pushes to ${oneLine(`${remote} ${branch}`)} (git hooks run) and opens a pull request into ` +
+    `Then commits, pushes to ${oneLine(`${remote} ${branch}`)} (${fork}git hooks run) and opens a pull request into ` +
     `${target.host}/${target.path} ${oneLine(base)}. Never merges.`,
     ...suiteInCi.length > 0 ? [`The suite runs only in CI, as: ${oneLine(suiteInCi.join(", "))}.`] : [],
     ...await passengers(opening),

@@ -23,6 +23,7 @@ const LONGEST_TEMPLATE = 10_000, LONGEST_ANSWERS = 10_000;
 /** A heading, unless it is inside one of the comments and code blocks that are matched first. */
 const PARTS = /<!--[^]*?-->|^(```|~~~)[^]*?^\1|^#{1,6} +(.*\S).*/gm;
 
+/** Empty if there is none to fill in. */
 export const templates = entryKind<{ text: string }>("template");
 const answers = entryKind<{ sections: Record<string, string> }>("described");
 
