@@ -25,12 +25,34 @@ export interface RunSetting {
   progress(message: string): void;
 }
 
-function requestFor(command: string, where: string, setting: RunSetting): Omit<RunRequest, "root" | "cwd"> {
+/** A command that is running now. */
+export interface LiveRun {
+  command: string;
+  /** " without the change", " in a copy", or nothing for the worktree. */
+  where: string;
+  startedAt: number;
+  log(): string;
+}
+
+const running = new WeakMap<Chain, Set<LiveRun>>();
+
+export const liveRunsOf = (chain: Chain): LiveRun[] => [...running.get(chain) ?? []];
+
+function requestFor(
+  chain: Chain,
+  command: string,
+  where: string,
+  setting: RunSetting,
+): Omit<RunRequest, "root" | "cwd"> {
   const { env, timeoutMs, signal, progress } = setting, what = `${oneLine(command, 80)}${where}`;
   progress(`Running ${what}`);
   const onProgress = (elapsedMs: number, lastLine: string) =>
     progress(`${Math.round(elapsedMs / 1000)} s: ${what}: ${oneLine(lastLine, 100)}`);
-  return { command, env, timeoutMs, signal, onProgress };
+  const watch = (log: () => string) => {
+    const run = { command, where, startedAt: Date.now(), log }, runs = running.getOrInsert(chain, new Set()).add(run);
+    return () => void runs.delete(run);
+  };
+  return { command, env, timeoutMs, signal, onProgress, watch };
 }
 
 /** Runs commands in the worktree, and binds them to its tree if that was the same before and after. */
@@ -48,7 +70,7 @@ export async function runInWorktree(
     const evidence = needsApp(command) ? evidenceFolder(setting.home, chain.id, before.tree, command) : undefined;
     if (evidence) await expireEvidence(setting.home);
     const place = { root, cwd: join(root, folder), app: chain.plan.app, evidence };
-    const result = await runCheck({ ...requestFor(command, "", setting), ...place });
+    const result = await runCheck({ ...requestFor(chain, command, "", setting), ...place });
     if (result.ending === "cancelled") break;
     runs.push({ command, result, evidence });
   }
@@ -90,7 +112,7 @@ export async function runInScratch(
       overlay: (await divideChange(chain, files)).tests,
       isCurrent: where === "control",
     };
-    const request = requestFor(command, where === "control" ? " in a copy" : " without the change", setting);
+    const request = requestFor(chain, command, where === "control" ? " in a copy" : " without the change", setting);
     run.result = await scratch.run(chain.worktree, content, { ...request, folder, app: chain.plan.app });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -6,6 +6,7 @@ import { Refusal, UsageError } from "../core/errors.ts";
 import { parseInput } from "../core/input.ts";
 import { fitsQuestionBox, withPointer } from "../core/question.ts";
 import { printable } from "../core/text.ts";
+import { redact } from "../secrets/redact.ts";
 import type { Caller, Operation, OperationContext, OperationRequest, Outcome } from "./operation.ts";
 import type { Services } from "./services.ts";
 
@@ -41,7 +42,7 @@ export async function announceCall(services: Services, operation: Operation, pay
     const question = await operation.question?.(input, { services, cwd, caller });
     if (question && agentId) throw new Refusal("That takes the person's yes, which only the main thread can ask for.");
     const ticket = { call: callDigest(operation, input), question: question && questionDigest(question), caller, cwd };
-    await services.tickets.issue(payload.tool_use_id ?? "", ticket);
+    await services.tickets.issue(payload.tool_use_id ?? "", { ...ticket, shown: question && redact(question) });
     return question
       ? asking(question, operation, payload)
       : { decision: { verdict: "allow", reason: "Assay's own tool" } };
@@ -51,17 +52,31 @@ export async function announceCall(services: Services, operation: Operation, pay
   }
 }
 
+/** Runs what a person asked for, in the terminal or on the page. */
+export async function performForPerson(
+  operation: Operation,
+  input: unknown,
+  context: OperationContext,
+): Promise<Outcome> {
+  if (!operation.callers.includes("person")) throw new UsageError(`\`${operation.name}\` is not a command.`);
+  return await operation.run(parseInput(operation.input, input, `\`${operation.name}\``), context);
+}
+
 /** Runs a person's command, or a model's call that matches its ticket. */
 export async function performCall(
   operation: Operation,
   request: OperationRequest,
   common: Pick<OperationContext, "services" | "signal" | "progress">,
 ): Promise<Outcome> {
-  const input = parseInput(operation.input, request.input, `\`${operation.name}\``);
   if ("cwd" in request) {
-    if (!operation.callers.includes("person")) throw new UsageError(`\`${operation.name}\` is not a command.`);
-    return await operation.run(input, { ...common, cwd: request.cwd, env: request.env, channel: "terminal" });
+    return await performForPerson(operation, request.input, {
+      ...common,
+      cwd: request.cwd,
+      env: request.env,
+      channel: "terminal",
+    });
   }
+  const input = parseInput(operation.input, request.input, `\`${operation.name}\``);
   const ticket = await common.services.tickets.redeem(request.toolUseId);
   if (ticket?.call !== callDigest(operation, input)) {
     throw new Refusal(

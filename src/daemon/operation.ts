@@ -28,11 +28,13 @@ export interface CallContext {
   readonly cwd: string;
   /** Absent when a person runs the command. */
   readonly caller?: Caller;
+  /** The chain that a person picked on the page, and a digest of what they were shown of it. */
+  readonly picked?: { chain: string; seen?: string };
 }
 
 export interface OperationContext extends CallContext {
   /** Where a person's decision came from, for the ledger. */
-  readonly channel: "prompt" | "terminal";
+  readonly channel: "prompt" | "terminal" | "page";
   /** The caller's environment. It is never stored. */
   readonly env: Record<string, string>;
   readonly signal: AbortSignal;

@@ -1,13 +1,14 @@
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
 import { stream } from "hono/streaming";
 import { messageOf, Refusal, UsageError } from "../core/errors.ts";
 import { redact } from "../secrets/redact.ts";
-import { issueCallerKey } from "./caller-key.ts";
+import { CALLER_KEY_HEADER, issueCallerKey } from "./caller-key.ts";
 import { performCall } from "./calls.ts";
 import { answerHook } from "./hooks.ts";
 import { log } from "./log.ts";
 import type { OperationMessage, OperationRequest, Progress } from "./operation.ts";
 import { OPERATIONS } from "./operations/index.ts";
+import { meterOf } from "./page/meter.ts";
 import type { Services } from "./services.ts";
 
 /** What the routes tell the daemon about its own use. */
@@ -20,23 +21,29 @@ export interface Activity {
 }
 
 export function routes(services: Services, token: string, activity: Activity): Hono {
-  const authorization = `Bearer ${token}`;
-  issueCallerKey(services.home);
+  const authorization = `Bearer ${token}`, callerKey = issueCallerKey(services.home), meter = meterOf(services);
+  // A web page can neither read the token nor send this header without a preflight, which fails here.
+  const withToken: MiddlewareHandler = (c, next) =>
+    c.req.header("authorization") === authorization ? next() : Promise.resolve(c.body(null, 401));
+  let page: Promise<Pick<Hono, "fetch">> | undefined;
   const explain = (error: unknown): string => {
     if (!(error instanceof Refusal)) log(services.home, error);
     return redact(messageOf(error));
   };
   return new Hono()
-    // A web page can neither read the token nor send this header without a preflight, which fails here.
-    .use((c, next) => c.req.header("authorization") === authorization ? next() : Promise.resolve(c.body(null, 401)))
+    .use("/hook", withToken).use("/operations/*", withToken).use("/retire", withToken)
     .post("/hook", async (c) => {
       activity.touch();
-      const output = await answerHook(services, await c.req.text());
+      const started = performance.now(), output = await answerHook(services, await c.req.text());
+      meter.add(performance.now() - started);
       return output ? new Response(output) : new Response(null, { status: 204 });
     })
     .post("/operations/:name", async (c) => {
       const operation = OPERATIONS.get(c.req.param("name"));
       if (!operation) return c.text("The running daemon is older than this command. Run `assay stop` first.", 404);
+      if (operation.name !== "status" && c.req.header(CALLER_KEY_HEADER) !== callerKey) {
+        return c.text("The hooks' token cannot run operations. Use the `assay` command.", 403);
+      }
       const request = await c.req.json<OperationRequest>();
       return stream(c, async (output) => {
         const hangUp = new AbortController();
@@ -50,6 +57,12 @@ export function routes(services: Services, token: string, activity: Activity): H
         ));
       });
     })
+    .post("/ping", withToken, (c) => c.body(null, 204))
     .post("/retire", (c) => c.body(null, activity.retire() ? 204 : 409))
+    // Only now, so that a daemon whose page nobody opens never loads it.
+    .notFound(async (c) => {
+      page ??= import("./page/app.tsx").then(({ pageApp }) => pageApp(services, activity, explain));
+      return await (await page).fetch(c.req.raw);
+    })
     .onError((error, c) => c.text(explain(error), 500));
 }

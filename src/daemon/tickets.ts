@@ -10,6 +10,8 @@ export interface Ticket {
   call: string;
   /** Digest of the question that the person was asked, if any. */
   question?: string;
+  /** The question itself, for the page. */
+  shown?: string;
   caller: Caller;
   cwd: string;
 }
@@ -40,6 +42,13 @@ export class Tickets {
     const row = await this.store.deleteFrom("tickets").where("tool_use_id", "=", toolUseId)
       .returning("body").executeTakeFirst();
     return row && JSON.parse(row.body);
+  }
+
+  /** The questions that have had no yes, oldest first. Some will have had a no. */
+  async unanswered(): Promise<(Ticket & { at: number })[]> {
+    const rows = await this.store.selectFrom("tickets").select(["at", "body"])
+      .where("session", "in", [...this.holders]).orderBy("at").execute();
+    return rows.map(({ at, body }) => ({ ...JSON.parse(body), at })).filter(({ question }) => question);
   }
 
   hasQuestions(sessionId: string): boolean {

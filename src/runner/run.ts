@@ -13,6 +13,8 @@ export interface RunRequest extends ProcessRequest {
   /** The top of the checkout. */
   root: string;
   onProgress?(elapsedMs: number, lastLine: string): void;
+  /** Is given a way to read the latest lines of the log, redacted. What it returns is called when the process ends. */
+  watch?(recent: () => string): () => void;
 }
 
 export interface RunResult {
@@ -39,9 +41,11 @@ export async function runCommand(request: RunRequest): Promise<RunResult> {
   );
   // Python trusts bytecode by size and whole second, so one tree's could answer for the next.
   const env = { PYTHONDONTWRITEBYTECODE: "1", ...request.env };
-  const outcome = await runProcess({ ...request, env }, (text) => lines.write(text)).finally(() =>
-    clearInterval(progress)
-  );
+  const unwatch = request.watch?.(() => tail.recent(lines.unfinished, mask));
+  const outcome = await runProcess({ ...request, env }, (text) => lines.write(text)).finally(() => {
+    clearInterval(progress);
+    unwatch?.();
+  });
   const durationMs = elapsed();
   lines.end();
 

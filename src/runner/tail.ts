@@ -39,11 +39,13 @@ export class Tail {
     return this.latest.at(-1)?.text ?? "";
   }
 
-  /** `mask` sees more than is shown, so that a cut cannot leave half a secret. */
+  /** The latest lines as they came, for someone who watches. */
+  recent(unfinished: string, mask: (text: string) => string): string {
+    return showable([...this.latest.map(({ text }) => text), unfinished], mask).slice(-KEPT_LINES).join("\n").trimEnd();
+  }
+
   text(failed: boolean, mask: (text: string) => string): string {
-    const show = (lines: Line[]): string[] =>
-      printable(mask(lines.map(({ text }) => text).join("\n"))).split("\n")
-        .map((line) => line.length > SHOWN_LINE ? `${line.slice(0, SHOWN_LINE).toWellFormed()}…` : line);
+    const show = (lines: Line[]): string[] => showable(lines.map(({ text }) => text), mask);
     const last = (lines: string[], room: number): string[] => fitting(lines.toReversed(), room).reverse();
 
     const everything = show(this.latest);
@@ -61,6 +63,12 @@ export class Tail {
     const excerpt = fitting(show(earlier), SHOWN_CHARACTERS - ENDING_CHARACTERS);
     return [...excerpt, "…", ...last(shown, ENDING_CHARACTERS)].join("\n");
   }
+}
+
+/** `mask` sees more than is shown, so that a cut cannot leave half a secret. */
+function showable(lines: string[], mask: (text: string) => string): string[] {
+  return printable(mask(lines.join("\n"))).split("\n")
+    .map((line) => line.length > SHOWN_LINE ? `${line.slice(0, SHOWN_LINE).toWellFormed()}…` : line);
 }
 
 function keep(lines: Line[], line: Line): void {

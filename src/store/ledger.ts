@@ -1,7 +1,7 @@
 import type { Store } from "./store.ts";
 
-/** How a decision arrived: a permission prompt, the command line, an edited config file, or the daemon's own rule. */
-export type Channel = "prompt" | "terminal" | "config" | "daemon";
+/** How a decision arrived: a permission prompt, the command line, the page, a config edit, or the daemon's own rule. */
+export type Channel = "prompt" | "terminal" | "page" | "config" | "daemon";
 
 export interface LedgerEntry {
   at: number;

@@ -5,7 +5,8 @@ import type { Store, Tables } from "../../store/store.ts";
 import type { GuardContext, ToolCall } from "../guard.ts";
 import type { Objection } from "../pipeline.ts";
 
-export const MAX_DECISIONS = 5000;
+/** How many can be listed at once, and how many are kept. */
+export const MAX_DECISIONS = 5000, KEPT_DECISIONS = 1_000_000;
 const MAX_REASON = 2000;
 const MAX_SUBJECT = 300;
 /** Far more is redacted than is kept, so that the cut cannot leave half a credential unmasked. */
@@ -28,14 +29,32 @@ export async function logDecisions(
     const { id } = await store.insertInto("decisions")
       .values({ at: Date.now(), guard, verdict, reason: oneLine(reason, MAX_REASON), tool, subject, session, cwd })
       .returning("id").executeTakeFirstOrThrow();
-    await store.deleteFrom("decisions").where("id", "<=", id - MAX_DECISIONS).execute();
+    await store.deleteFrom("decisions").where("id", "<=", id - KEPT_DECISIONS).execute();
   }
+}
+
+export interface DecisionFilter {
+  guard?: string;
+  verdict?: string;
+  /** Only those before this id. */
+  before?: number;
+}
+
+/** The latest decisions, newest first. */
+export function findDecisions(
+  store: Store,
+  limit: number,
+  { guard, verdict, before }: DecisionFilter,
+): Promise<(Decision & { id: number })[]> {
+  return store.selectFrom("decisions").selectAll()
+    .$if(guard !== undefined, (query) => query.where("guard", "=", guard!))
+    .$if(verdict !== undefined, (query) => query.where("verdict", "=", verdict!))
+    .$if(before !== undefined, (query) => query.where("id", "<", before!))
+    .orderBy("id", "desc").limit(limit).execute();
 }
 
 /** The latest decisions, oldest first. */
 export async function listDecisions(store: Store, limit: number, guard?: string): Promise<Decision[]> {
-  const rows = await store.selectFrom("decisions").selectAll()
-    .$if(guard !== undefined, (query) => query.where("guard", "=", guard!))
-    .orderBy("id", "desc").limit(limit).execute();
+  const rows = await findDecisions(store, limit, { guard });
   return rows.reverse().map(({ id: _, ...decision }) => decision);
 }

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import type { Chain } from "../../../chain/chain.ts";
-import { BASE_WAIVER } from "../../../chain/chains.ts";
+import { BASE_WAIVER, type Standing } from "../../../chain/chains.ts";
 import { type DecisionInput, decisionSchema, type Proposal, propose } from "../../../chain/decisions.ts";
 import { describeChain } from "../../../chain/describe.ts";
+import { digest } from "../../../core/digest.ts";
 import { Refusal } from "../../../core/errors.ts";
-
 import { findWorktree } from "../../../git/worktree.ts";
 import { redact } from "../../../secrets/redact.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
-import { chainOf, worktreeOf } from "./find.ts";
+import { chainNamed, chainOf, worktreeOf } from "./find.ts";
 import { screenCommand } from "./plan.ts";
 
 /** These need no look at the worktree, so they work on a chain that is on another branch, or that git cannot read. */
@@ -20,8 +20,41 @@ async function parkedChain({ action }: DecisionInput, { services, cwd }: CallCon
   return worktree && (!here || here.ended) ? services.chains.live(worktree.root).at(-1) : undefined;
 }
 
-async function prepare(input: DecisionInput, context: CallContext): Promise<Proposal & { chain: Chain }> {
-  const { services, caller } = context, chain = await parkedChain(input, context) ?? await chainOf(context);
+/** The page can show any chain, but one is judged only by the files of its own branch. */
+async function pickedChain(id: string, { action }: DecisionInput, context: CallContext): Promise<Chain> {
+  const { chains } = context.services, chain = await chainNamed(context, id);
+  if (WAYS_OUT.includes(action)) return chain;
+  if (!await chains.isCheckedOut(chain)) {
+    throw new Refusal(
+      `Chain ${id} is on branch ${chain.place.branch}, which is not checked out. Switch back to it first.`,
+    );
+  }
+  if (chain.ended && await chains.current(chain.worktree) !== chain) {
+    throw new Refusal(`Chain ${id} has ended, and a later one has taken its place.`);
+  }
+  return chain;
+}
+
+/** What a person saw when they chose. Any decision changes it, so a form that is sent twice counts once. */
+function seenOf(standing: Standing, input: DecisionInput): string {
+  const { record, tree } = standing.situation, aboutFiles = ![...WAYS_OUT, "extend"].includes(input.action);
+  return digest(
+    JSON.stringify([record.decisions.length, aboutFiles && tree, propose(standing, { ...input, reason: "…" })]),
+  );
+}
+
+export interface Prepared extends Proposal {
+  chain: Chain;
+  standing: Standing;
+  seen: string;
+}
+
+/** What a decision would do. Nothing is decided yet. */
+export async function prepareDecision(input: DecisionInput, context: CallContext): Promise<Prepared> {
+  const { services, caller, picked } = context;
+  const chain = picked
+    ? await pickedChain(picked.chain, input, context)
+    : await parkedChain(input, context) ?? await chainOf(context);
   const standing = WAYS_OUT.includes(input.action)
     ? services.chains.lastSeen(chain)
     : await services.chains.assess(chain);
@@ -32,7 +65,7 @@ async function prepare(input: DecisionInput, context: CallContext): Promise<Prop
     if (decision.action !== "approve") continue;
     await screenCommand(decision.command, { services, caller, cwd: join(chain.place.root, chain.folder) });
   }
-  return { ...proposal, chain };
+  return { ...proposal, chain, standing, seen: seenOf(standing, input) };
 }
 
 export const decide: Operation<DecisionInput> = operation({
@@ -42,13 +75,16 @@ export const decide: Operation<DecisionInput> = operation({
   input: decisionSchema,
 
   async question(input, context) {
-    return `Assay: ${(await prepare(input, context)).question}`;
+    return `Assay: ${(await prepareDecision(input, context)).question}`;
   },
 
   async run(input, context) {
     const { services, caller, channel } = context, { chains } = services, { action } = input;
-    const { chain, subject, decisions } = await prepare(input, context),
+    const { chain, subject, decisions, seen } = await prepareDecision(input, context),
       reason = redact(input.reason || "no reason given");
+    if (context.picked && context.picked.seen !== seen) {
+      throw new Refusal("The chain changed while you were reading, so nothing was recorded. Look again, then decide.");
+    }
     await services.ledger.record({ ...chain.ledgerKeys, action, subject, reason, channel });
     for (const decision of decisions) await chain.append({ type: "decided", decision, reason, channel });
     if (action === "waive" && input.repository) await services.grants.add(BASE_WAIVER, chain.worktree.commonDir);

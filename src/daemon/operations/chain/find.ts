@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import type { Chain } from "../../../chain/chain.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { oneLine } from "../../../core/text.ts";
 import { findWorktree, type Worktree } from "../../../git/worktree.ts";
 import type { CallContext } from "../../operation.ts";
 
@@ -15,6 +16,12 @@ export function worktreeOf({ cwd }: CallContext): Worktree {
 
 /** Where the caller works, relative to the root. */
 export const folderOf = ({ root }: Worktree, { cwd }: CallContext): string => relative(root, realpathSync.native(cwd));
+
+export async function chainNamed({ services }: Pick<CallContext, "services">, id: string): Promise<Chain> {
+  const chain = await services.chains.byId(id);
+  if (chain) return chain;
+  throw new Refusal(`There is no chain "${oneLine(id, 40)}". \`assay status\` shows this worktree's.`);
+}
 
 /** The chain of the caller's worktree and branch; failing that, one that its session owns elsewhere. */
 export async function chainOf(context: CallContext): Promise<Chain> {

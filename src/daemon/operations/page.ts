@@ -1,0 +1,24 @@
+import * as z from "zod";
+import { UsageError } from "../../core/errors.ts";
+import { type Operation, operation } from "../operation.ts";
+import { pageLink } from "../page/link.ts";
+import { CODE_MINUTES, issueCode } from "../page/sign-in.ts";
+
+const open = operation({
+  name: "open",
+  callers: ["person"],
+  input: z.object({ page: z.string().trim().max(2000).default("/") }),
+  run({ page }, { services, cwd, env: { HOME, CLAUDE_CONFIG_DIR } }) {
+    // Of a link only the path counts, so one from an earlier daemon works, and a code goes to no other host.
+    const wanted = URL.parse(page, "http://127.0.0.1/");
+    if (wanted?.protocol !== "http:") throw new UsageError("Name a page, such as `chains`, or give a link to one.");
+    const url = new URL(pageLink(services.home, wanted.pathname + wanted.search));
+    url.searchParams.set("code", issueCode({ cwd, env: { HOME, CLAUDE_CONFIG_DIR } }));
+    return {
+      data: { url: url.href },
+      text: `${url.href}\nThis link signs one browser in, within ${CODE_MINUTES} minutes.`,
+    };
+  },
+});
+
+export const PAGE_OPERATIONS: Operation[] = [open];

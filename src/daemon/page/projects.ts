@@ -1,0 +1,35 @@
+import { basename } from "node:path";
+import { findWorktree, type Worktree } from "../../git/worktree.ts";
+import { placeOfWorktree } from "../../trail/place.ts";
+import { worktreeAt } from "../trail/handoff.ts";
+import type { Visit } from "./visit.ts";
+
+const LATEST_ARRIVALS = 300;
+const MAX_WORKTREES = 30;
+
+/** The worktree where `assay open` was run, then those with a chain, then those where sessions worked lately. */
+export async function knownWorktrees({ services: { store, chains }, cwd }: Visit): Promise<Worktree[]> {
+  const arrivals = await store.selectFrom("arrivals").select("worktree").orderBy(
+    (row) => row.ref("rowid" as "at"),
+    "desc",
+  )
+    .limit(LATEST_ARRIVALS).execute();
+  const roots = new Set([
+    findWorktree(cwd)?.root,
+    ...chains.allLive().reverse().map(({ place }) => place.root),
+    ...arrivals.map(({ worktree }) => worktree),
+  ]);
+  return roots.values().flatMap((root) => [worktreeAt(root)].filter((found) => found !== undefined)).take(MAX_WORKTREES)
+    .toArray();
+}
+
+/** One worktree of each repository. */
+export function repositoriesAmong(worktrees: Worktree[]): Worktree[] {
+  return [...Map.groupBy(worktrees, ({ commonDir }) => commonDir).values()].map(([first]) => first);
+}
+
+/** What a person calls the project that a folder belongs to. */
+export function projectName(folder: string): string {
+  const worktree = worktreeAt(folder);
+  return basename(worktree ? placeOfWorktree(worktree).repository : folder);
+}

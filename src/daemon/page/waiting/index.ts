@@ -1,0 +1,15 @@
+import { log } from "../../log.ts";
+import { waitingChains } from "./chains.ts";
+import { waitingSessions } from "./sessions.ts";
+import type { Scene, Source, Waiting } from "./source.ts";
+
+/** To put something else before the person, add its source here. */
+const SOURCES: Source[] = [waitingChains, waitingSessions];
+
+/** All that waits for the person, the longest wait first. A source that fails does not hide the others. */
+export async function waitingFor(scene: Scene): Promise<Waiting[]> {
+  const lists = SOURCES.map((source) =>
+    Promise.try(source, scene).catch((error) => (log(scene.services.home, error), []))
+  );
+  return (await Promise.all(lists)).flat().sort((a, b) => a.since - b.since);
+}

@@ -1,0 +1,32 @@
+import type { SessionView } from "../../../trail/view.ts";
+import type { ChainSummary } from "../chains/summary.ts";
+import type { Visit } from "../visit.ts";
+
+export interface Link {
+  label: string;
+  href: string;
+}
+
+/** Something that cannot go on without a person. Its texts are plain; a part in backticks is shown as code. */
+export interface Waiting {
+  kind: "Question" | "Approval" | "Version" | "Blocked";
+  /** What it is about, and that thing's page. */
+  about: Link;
+  text: string;
+  project?: string;
+  since: number;
+  /** What can be done about it on the page, the likeliest first. */
+  actions?: Link[];
+  /** Or else where it is done. */
+  hint?: string;
+}
+
+/** What the overview has read already. */
+export interface Scene extends Visit {
+  /** Those that are live, and the latest that have ended. */
+  chains: ChainSummary[];
+  /** Those that are live. */
+  sessions: SessionView[];
+}
+
+export type Source = (scene: Scene) => Waiting[] | Promise<Waiting[]>;

@@ -1,0 +1,103 @@
+import type { FC } from "hono/jsx";
+import { criterionId } from "../../src/chain/obligations/criteria.ts";
+import type { Obligation } from "../../src/chain/obligations/obligation.ts";
+import type { Plan } from "../../src/chain/plan.ts";
+import { someOf } from "../../src/core/text.ts";
+import { choicesFor } from "../../src/daemon/page/chains/choices.ts";
+import type { ChainSummary } from "../../src/daemon/page/chains/summary.ts";
+import { Buttons, Mark, Notice, Prose, Section, type Tone } from "../parts.tsx";
+
+const NAMES = new Map([
+  ["change", "There is a change"],
+  ["test-changes", "The tests are no weaker"],
+  ["suite", "The suite passes"],
+  ["review", "Independent review"],
+  ["findings", "No critical finding stands"],
+  ["self-review", "Self-review"],
+  ["tdd", "A failing test came first"],
+]);
+
+/** An obligation of any flow, in a person's words where there are some. */
+export function nameOf(id: string, { criteria }: Pick<Plan, "criteria">): string {
+  const number = criteria.findIndex((_, at) => id === `${criterionId(at)}-can-fail`) + 1;
+  if (number) return `The check of criterion ${number} can fail`;
+  return criteria.find((_, at) => id === criterionId(at))?.text ?? NAMES.get(id) ??
+    id.replaceAll("-", " ").replace(/^./, (first) => first.toUpperCase());
+}
+
+function lookOf({ id, status, step, advisory }: Obligation, isStale: boolean, isNext: boolean): [Tone, string] {
+  if (status !== "unmet") return status === "met" ? ["good", "Met"] : ["warn", "Waived"];
+  if (step?.by === "person" && isNext) return ["warn", "Waits for you"];
+  if (step?.by === "model" && (step.log !== undefined || id === "findings")) {
+    return ["bad", advisory ? "Failed, advisory" : "Failed"];
+  }
+  if (step?.by === "reviewers") return ["busy", "Under way"];
+  return isStale ? ["busy", "Stale"] : ["plain", isNext ? "Next" : "To do"];
+}
+
+const Item: FC<{ summary: ChainSummary; obligation: Obligation; stale?: string }> = (
+  { summary, obligation, stale },
+) => {
+  const { chain, standing, parked } = summary, { id, detail, question, step } = obligation;
+  const isNext = standing.next?.id === id,
+    [tone, word] = lookOf(obligation, !!stale, isNext),
+    name = nameOf(id, chain.plan);
+  const log = step && step.by !== "daemon" && step.log;
+  const waiver = obligation.status === "waived" &&
+    chain.decisions.findLast(({ decision }) => decision.action === "waive" && decision.target === id);
+  return (
+    <li id={`obligation-${id}`}>
+      <Mark tone={tone} />
+      <div class="body">
+        <p>
+          <strong>
+            <Prose text={name} />
+          </strong>{" "}
+          <span class={`word ${tone}`}>{word}</span> <span class="id">{id}</span>
+        </p>
+        <p class="quiet lines">
+          <Prose text={question ?? detail} />
+        </p>
+        {stale && (
+          <p class="stale">
+            Stale, from before the last edit:{" "}
+            <s>
+              <Prose text={stale} />
+            </s>
+          </p>
+        )}
+        {waiver && <p class="quiet">Waived at the {waiver.channel}: {waiver.reason}</p>}
+        {log && (
+          <details>
+            <summary>End of the log</summary>
+            <pre class="log" tabindex={0}>{log}</pre>
+          </details>
+        )}
+      </div>
+      {!parked && <Buttons links={choicesFor(chain, obligation)} about={id} urgent={isNext && step?.by === "person"} />}
+    </li>
+  );
+};
+
+export const Checklist: FC<{ summary: ChainSummary; stale: Map<string, string> }> = ({ summary, stale }) => {
+  const { obligations, situation, bystanders } = summary.standing, sensitive = situation.inspection?.sensitive ?? [];
+  const met = obligations.filter(({ status }) => status === "met").length;
+  return (
+    <Section
+      title="Obligations"
+      aside={
+        <span class="quiet">
+          {met} of {obligations.length} met on tree <code>{situation.tree.slice(0, 8)}</code>
+        </span>
+      }
+    >
+      {sensitive.length > 0 && <Notice text={`Sensitive files, for you to look at: ${someOf(sensitive, 10)}`} />}
+      <ul class="rows checklist">
+        {obligations.map((obligation) => (
+          <Item summary={summary} obligation={obligation} stale={stale.get(obligation.id)} />
+        ))}
+      </ul>
+      {bystanders.length > 0 && <p class="footnote">Untracked, and not part of the change: {someOf(bystanders)}</p>}
+    </Section>
+  );
+};

@@ -1,0 +1,102 @@
+import type { FC } from "hono/jsx";
+import type { ChainSummary } from "../src/daemon/page/chains/summary.ts";
+import type { Health } from "../src/daemon/page/overview.tsx";
+import type { Unready } from "../src/daemon/page/trail.ts";
+import type { Waiting } from "../src/daemon/page/waiting/source.ts";
+import type { Listing } from "../src/trail/answers.ts";
+import { clip } from "../src/trail/text.ts";
+import { ChainRows, NO_CHAINS } from "./chains/list.tsx";
+import { amount, Badge, Buttons, duration, Empty, Facts, Meta, Notice, Prose, Section, When } from "./parts.tsx";
+import { SessionRows, TrailUnready } from "./sessions/row.tsx";
+
+const SHOWN_ENDED = 4;
+const SHOWN_CHARACTERS = 700;
+
+const WaitingRow: FC<Waiting> = ({ kind, about, text, project, since, actions = [], hint }) => (
+  <li>
+    <Badge tone={kind === "Blocked" ? "bad" : "warn"}>{kind}</Badge>
+    <div class="body">
+      <a class="title" href={about.href}>{about.label}</a>
+      <p class="lines">
+        <Prose text={clip(text, SHOWN_CHARACTERS)} />
+      </p>
+      <Meta of={[project, <When at={since} />, hint && <Prose text={hint} />]} />
+    </div>
+    <Buttons links={actions} about={about.label} urgent />
+  </li>
+);
+
+const Daemon: FC<Health> = ({ version, pid, startedAt, memoryBytes, today, guardsOff, problems }) => (
+  <Section
+    title="Daemon"
+    aside={
+      <Badge tone={problems.length > 0 ? "warn" : "good"}>{problems.length > 0 ? "Check the config" : "Running"}</Badge>
+    }
+  >
+    {problems.length > 0 && <Notice text={problems.join(" ")} />}
+    <div class="card">
+      <Facts
+        of={{
+          "Version": `${version}, pid ${pid}`,
+          "Started": <When at={startedAt} />,
+          "Memory": `${Math.round(memoryBytes / 2 ** 20)} MB`,
+          "Last 24 h": (
+            <a href="/gates">{amount(today.calls)} hook calls{today.median && `, median ${duration(today.median)}`}</a>
+          ),
+          "Guards off": guardsOff.join(", "),
+        }}
+      />
+    </div>
+  </Section>
+);
+
+interface Props {
+  waiting: Waiting[];
+  sessions: { answer: Listing } | Unready;
+  live: ChainSummary[];
+  ended: ChainSummary[];
+  health: Health;
+}
+
+export const Overview: FC<Props> = ({ waiting, sessions, live, ended, health }) => {
+  const open = live.filter(({ chain }) => !chain.ended);
+  return (
+    <>
+      <h1>Waits for you{waiting.length > 0 && <span class="count urgent">{waiting.length}</span>}</h1>
+      {waiting.length > 0
+        ? <ul id="waiting" class="rows waiting">{waiting.map((item) => <WaitingRow {...item} />)}</ul>
+        : (
+          <Empty
+            title="Nothing waits for you"
+            text="Questions, approvals, versions to accept and blocked runs appear here as they come up."
+          />
+        )}
+      <div class="split">
+        <div>
+          <Section title="Open chains" count={open.length} aside={<a href="/chains">All chains</a>}>
+            {open.length > 0 ? <ChainRows chains={open} /> : <Empty title="No chain is open" text={NO_CHAINS} />}
+          </Section>
+          {ended.length > 0 && (
+            <Section title="Ended lately">
+              <ChainRows chains={ended.slice(0, SHOWN_ENDED)} />
+            </Section>
+          )}
+        </div>
+        <div>
+          <Section
+            title="Live sessions"
+            count={"answer" in sessions ? sessions.answer.total : 0}
+            aside={<a href="/sessions">All sessions</a>}
+          >
+            {!("answer" in sessions)
+              ? <TrailUnready why={sessions} />
+              : sessions.answer.total > 0
+              ? <SessionRows sessions={sessions.answer.sessions} brief />
+              : <Empty title="No session is running" text="Start `claude` in a project, and it shows here." />}
+          </Section>
+          <Daemon {...health} />
+        </div>
+      </div>
+    </>
+  );
+};
