@@ -55,15 +55,14 @@ const Item: FC<{ summary: ChainSummary; obligation: Obligation; stale?: string }
           </strong>{" "}
           <span class={`word ${tone}`}>{word}</span> <span class="id">{id}</span>
         </p>
-        <p class="quiet lines">
-          <Prose text={question ?? detail} />
-        </p>
+        {word !== "Stale" && (
+          <p class="quiet lines">
+            <Prose text={question ?? detail} />
+          </p>
+        )}
         {stale && (
-          <p class="stale">
-            Stale, from before the last edit:{" "}
-            <s>
-              <Prose text={stale} />
-            </s>
+          <p class="quiet">
+            Before the last edit: <Prose text={stale} />
           </p>
         )}
         {waiver && <p class="quiet">Waived at the {waiver.channel}: {waiver.reason}</p>}
