@@ -105,3 +105,10 @@ test("github", "a commit that tells CI to skip it is not ready", {}, async ({ bo
   assert.match(await me.next(), READY);
   assert.equal(forge.tip(BRANCH), box.git("rev-parse", "HEAD"));
 });
+
+test("github", "the session's switch leaves the suite to CI, until a plan says otherwise", {}, async ({ me, plan }) => {
+  await me.do("mode", { suiteInCi: ["test"] });
+  assert.match((await plan()).reason, /suite runs only in CI, as: test/);
+  assert.match((await plan()).reason, /^Amend[^]*suite runs only in CI/);
+  assert.doesNotMatch((await plan({ suiteInCi: [] })).reason, /only in CI/);
+});

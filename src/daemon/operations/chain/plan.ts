@@ -54,9 +54,13 @@ async function target(input: PlanInput, context: CallContext): Promise<Target> {
   };
   const { app: recipe = amended?.plan.app ?? config.app, ...details } = input.details ?? {};
   const app = commandsOf(input).some(needsApp) ? parseInput(recipeSchema, recipe, "`details.app`") : undefined;
+  const { suiteInCi } = services.modes.of(context.caller!.sessionId);
+  // An amendment keeps what was approved, unless it says otherwise.
+  if (name === "autopilot" && was !== name && input.suite && suiteInCi) details.suiteInCi ??= suiteInCi;
   const assess = amended && (() => services.chains.assess(amended, { conclude: false }));
   const opening = { worktree, folder, config, chains: services.chains, live: amended, previous, assess };
-  const { notes = [], ...prepared } = await flow.prepare({ ...asked, app, details: input.details && details }, opening);
+  const given = input.details || details.suiteInCi ? details : undefined;
+  const { notes = [], ...prepared } = await flow.prepare({ ...asked, app, details: given }, opening);
   if (was && was !== name) notes.unshift(`Drops what the ${was} flow demands.`);
   return {
     worktree,
