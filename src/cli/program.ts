@@ -4,6 +4,7 @@ import { addChainCommands } from "./commands/chain.ts";
 import { addCompletionCommands } from "./commands/completion.ts";
 import { addConfigCommands } from "./commands/config.ts";
 import { addGuardCommands } from "./commands/guards.ts";
+import { addPageCommands } from "./commands/page.ts";
 import { addReceiptCommands } from "./commands/receipt.ts";
 import { addSecretCommands } from "./commands/secrets.ts";
 import { addSetupCommands } from "./commands/setup.ts";
@@ -20,6 +21,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .exitOverride(({ exitCode }) => Deno.exit(exitCode === 0 ? 0 : 2));
   addChainCommands(program.commandsGroup("Chains:"));
   addReceiptCommands(program);
+  addPageCommands(program);
   addGuardCommands(program.commandsGroup("Guards:"));
   addSecretCommands(program);
   addUndoCommands(program);

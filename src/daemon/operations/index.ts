@@ -12,6 +12,7 @@ import { GUARD_OPERATIONS } from "./guards.ts";
 import { health } from "./health.ts";
 import { help } from "./help.ts";
 import { MODE_OPERATIONS } from "./mode.ts";
+import { PAGE_OPERATIONS } from "./page.ts";
 import { RECEIPT_OPERATIONS } from "./receipt.ts";
 import { SECRET_OPERATIONS } from "./secrets.ts";
 import { SETUP_OPERATIONS } from "./setup.ts";
@@ -22,6 +23,7 @@ const ALL: Operation[] = [
   ...[plan, next, report, decide, start, status, ledger, journal],
   ...MODE_OPERATIONS,
   ...RECEIPT_OPERATIONS,
+  ...PAGE_OPERATIONS,
   ...CONFIG_OPERATIONS,
   ...[health, help, ...SETUP_OPERATIONS],
   ...GUARD_OPERATIONS,
