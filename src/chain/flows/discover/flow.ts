@@ -39,7 +39,8 @@ export const discover: Flow = {
     wantsDesign(situation.record) ? [planner(situation, "design")] : [],
   ],
 
-  refuseEdit: () => "a discovery changes no file. Call `next`: it ends with an offer to build.",
+  refuseEdit: () =>
+    "a discovery changes no file. Call `next`: it ends with an offer to build. For other work, the user can abandon it.",
 
   conclusion: ({ situation: { record } }, id) =>
     planned(record, "requirements") && `${describePlanning(record)}\n\n${offer(record, id)}`,

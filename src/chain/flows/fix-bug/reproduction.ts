@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { parseInput } from "../../../core/input.ts";
 import { bullets, oneLine, someOf } from "../../../core/text.ts";
 import { hasObject } from "../../../git/history.ts";
 import { git } from "../../../git/run.ts";
+import type { RunResult } from "../../../runner/run.ts";
 import type { Chain } from "../../chain.ts";
 import { isTestPath } from "../../integrity/test-paths.ts";
 import {
@@ -45,12 +44,6 @@ export function untouched({ inspection }: Situation, id: string, before: string)
 async function takeSymptom(situation: Situation, chain: Chain, input: unknown): Promise<void> {
   const { symptom } = parseInput(z.object({ symptom: prose(500) }), input, "`submit`");
   const command = reproductionOf(chain), { tree } = situation;
-  const absent = (command.match(/[\w./-]+\.\w+/g) ?? []).filter(isTestPath).filter((path) =>
-    symptom.includes(path) && !existsSync(join(chain.place.root, chain.folder, path))
-  );
-  if (absent.length > 0 && !latestRun(situation, command)!.result!.tests?.failed) {
-    throw new Refusal(`A missing test is not the bug. Write ${absent[0]}, then call \`next\`.`);
-  }
   if (!new Quotable(latestRun(situation, command)!.result!.tail).find({ quote: symptom })) {
     throw new Refusal("That is not in the log. Call `next` without `submit`, and copy a line from the log it shows.");
   }
@@ -58,27 +51,43 @@ async function takeSymptom(situation: Situation, chain: Chain, input: unknown): 
   await chain.append(reproductions.fact({ command, tree, symptom, files }), { type: "red", command });
 }
 
+const NO_SUCH_FILE = /no such file|not found|(could not|cannot|can't) (find|open)|does not exist/i;
+
+/** A command also fails when the test that it names has not been written. */
+function missingTest(command: string, { tests, tail }: RunResult): string | undefined {
+  const complaints = tests?.failed ? [] : tail.split("\n").filter((line) => NO_SUCH_FILE.test(line));
+  return command.match(/[\w./-]+\.\w+/g)?.find((path) =>
+    isTestPath(path) && complaints.some((line) => line.includes(path))
+  );
+}
+
+function whyNoReproduction(situation: Situation, command: string, result: RunResult): string | undefined {
+  const files = testFilesOf(situation, command), missing = files.length === 0 && missingTest(command, result);
+  if (missing) return `${missing} does not exist`;
+  if (files.length > 0 && files.every((path) => situation.inspection!.hollow.includes(path))) {
+    return `${someOf(files)} asserts nothing`;
+  }
+  if (result.exitCode === 0 && !result.tests?.failed) return `${quoted(command)} does not fail`;
+}
+
 function seenFailing(situation: Situation): Verdict {
-  const { record, inspection } = situation, seen = reproductions.last(record), command = reproductionOf(record);
+  const { record } = situation, seen = reproductions.last(record), command = reproductionOf(record);
   if (seen) return met(`${quoted(seen.command)} failed before the fix: ${oneLine(seen.symptom, 200)}`);
   const early = untouched(situation, "reproduced", "the bug was reproduced");
   if (early) return early;
   const verdict = passesNow(situation, command), run = latestRun(situation, command);
   if (verdict.step?.by === "daemon" || run?.disturbed || couldNotStart(run!.result!)) return verdict;
-  const { result } = run!, files = testFilesOf(situation, command);
-  const hollow = files.length > 0 && files.every((path) => inspection!.hollow.includes(path));
-  if (hollow || result!.exitCode === 0 && !result!.tests?.failed) {
-    const detail = hollow ? `${someOf(files)} asserts nothing` : `${quoted(command)} does not fail`;
+  const result = run!.result!, detail = whyNoReproduction(situation, command, result);
+  if (detail) {
     const text = `The bug is not reproduced: ${detail}. Write a test that fails because of the bug, then call ` +
       "`next`. If you cannot reproduce it, ask the user for what you lack; do not fix on a guess.";
     return unmet(detail, { by: "model", text });
   }
   return unmet("its failure has not been tied to the bug", {
     by: "model",
-    log: result!.tail,
+    log: result.tail,
     takes: (chain, _, input) => takeSymptom(situation, chain, input),
-    text:
-      `The reproduction ${quoted(command)}: ${faultOf(result!)}. If the log shows the reported bug, call \`next\` ` +
+    text: `The reproduction ${quoted(command)}: ${faultOf(result)}. If the log shows the reported bug, call \`next\` ` +
       'with "submit":{"symptom":"the line of the log that shows it"}. If it fails for another reason, correct the test.',
   });
 }
@@ -95,7 +104,7 @@ async function compare(chain: Chain, tree: string, tests: string): Promise<void>
   const args = ["--literal-pathspecs", "diff-tree", "-p", "-w", "-U0", seen.tree, tree, "--", ...seen.files];
   const lines = comparable ? (await git(root, args)).split("\n") : [];
   // An import list grows with each further test.
-  const lost = lines.filter((line) => /^-(?!-- )\s*(?!import\b|from\b|use\b)\S/.test(line.replace(/^-\s+/, "-")));
+  const lost = lines.filter((line) => /^-(?!-- )\s*(?!(import|from|use)\b)\S/.test(line));
   await chain.append(comparisons.fact({ tests, lost: lost.slice(0, 20).map((line) => oneLine(line.slice(1), 200)) }));
 }
 

@@ -27,7 +27,10 @@ export interface Charter {
   inherited?: Inherited;
 }
 
-export const charterOf = ({ started }: ChainRecord): Charter => started?.plan.details as Charter ?? { guidance: [] };
+export const charterOf = ({ started }: ChainRecord): Charter => ({
+  guidance: [],
+  ...started?.plan.details as Partial<Charter>,
+});
 
 export function requestOf(record: ChainRecord): string {
   return [charterOf(record).inherited?.request, record.started?.request].filter(Boolean).join("\n\n") ||

@@ -1,4 +1,5 @@
 import { digest } from "../../../core/digest.ts";
+import { entryAt } from "../../../core/files.ts";
 import { someOf } from "../../../core/text.ts";
 import { changedFiles } from "../../../git/diff.ts";
 import { hasObject } from "../../../git/history.ts";
@@ -54,7 +55,11 @@ async function audit(chain: Chain, gaps: Gap[], key: string): Promise<void> {
     for (const { path, status, oldId, id } of await changedFiles(root, from, to)) {
       const byRun = chain.runs.length > 0 && status === "added" && COMMITTED_OUTPUT.test(path) ||
         chain.outputs.has(path);
-      if (byRun || documents && isDocument(path)) continue;
+      // An old untracked test joins the tree when a plan names it.
+      const isOld = status === "added" &&
+        (entryAt(`${root}/${path}`)?.mtimeMs ?? Infinity) < chain.opened.sessionStartedAt &&
+        chain.foundAside?.has(path);
+      if (byRun || isOld || documents && isDocument(path)) continue;
       const was = edits.get(path)?.was ?? oldId;
       if (edits.has(path) && id === was) edits.delete(path);
       else edits.set(path, { was, is: id });

@@ -49,7 +49,7 @@ export function approval({ record }: Situation): Obligation[] {
   if (record.approved) return [];
   const text = `Give the user the gist of the reports below, then call \`plan\` with ${
     JSON.stringify({ ...draftOf(record), flow: "team" })
-  }\nIf they want something different, call \`next\` with "submit":{"revise":"their words"}.\n\n${
+  }\nIf they want something different, call \`next\` with "submit":{"revise":"their words"}. To change only the tracks, add "details":{"tracks":[{"name","task","paths"}]} to the plan.\n\n${
     describePlanning(record)
   }`;
   return [{ id: "plan", ...unmet("no plan is approved", { by: "model", text }) }];

@@ -14,7 +14,7 @@ const idOf = (role: Judge): string => role === "review" ? "design-review" : role
 /** These judges sit together, and each has to pass this very tree. A tree is never judged twice. */
 export function verdicts(situation: Situation, roles: readonly Judge[]): Obligation[] {
   const { record, tree } = situation, basis = `${tree} ${requirementsOf(record.plan)}`;
-  const seatOf = (role: Judge) => seatFor(record, { key: `${role} ${basis}`, name: role, role });
+  const seatOf = (role: Judge) => seatFor(record, { key: `${role} ${basis}`, name: role, role, about: { tree } });
   const isWaived = (role: Judge) =>
     withWaiver({ id: idOf(role), status: "unmet", detail: "" }, situation).status === "waived";
   const together = roles.filter((role) => !isWaived(role)).map(seatOf);

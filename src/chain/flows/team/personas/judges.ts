@@ -1,3 +1,4 @@
+import { Refusal } from "../../../../core/errors.ts";
 import { bullets, fenced, oneLine } from "../../../../core/text.ts";
 import { changedFiles, patchBetween } from "../../../../git/diff.ts";
 import type { Chain } from "../../../chain.ts";
@@ -42,20 +43,26 @@ function reportSections({ crew }: ChainRecord, role: string, tree: string): Sect
   ];
 }
 
-type Judging = Pick<Role<unknown, unknown>, "task" | "check">;
+/** The tree that a judge is seated for. */
+type Docket = { tree: string };
+
+type Judging = Pick<Role<unknown, Docket>, "task" | "check">;
 
 /** `intent` is what the change was meant to be: a design, or the cause of a bug. */
 export function judge({ task, check }: Judging, intent: (record: ChainRecord) => Section[]): Persona {
-  return teamPersona({
+  return teamPersona<unknown, Docket>({
     agent: "reviewer",
     needs: ["Text search", "Semantic search", "Validation", "Context economy"],
     task: `${task}\n\n\`failure\` blocks the change, so keep it for a real fault, and quote it. A weakness that can ` +
       "ship is a risk.",
-    async material(chain, { role }) {
-      const { tree } = await chain.snapshot();
+    async material(chain, { role, about }) {
+      const { tree } = about!;
       return [...intent(chain), ...reportSections(chain, role, tree), ...await changeSections(chain, tree)];
     },
     check(outcome, at) {
+      if (at.tree !== at.seat.about!.tree) {
+        throw new Refusal("Nothing was filed: the files have been edited since you were seated. End your turn.");
+      }
       if (outcome.status === "failure" && outcome.evidence.length === 0) {
         refuseReport("A failure needs `evidence`. For something missing, quote the place where it belongs.");
       }

@@ -59,7 +59,7 @@ export async function mergeTrack(chain: Chain, track: string, work: { from: stri
   const conflicts = await mergeInto(chain, from, work).catch((error) => {
     throw new Refusal(
       `A track could not be merged, and is still in its worktree. ${messageOf(error)}\nIf a file is in the way, ask ` +
-        "the user to move it, then call `next`. Merging needs git 2.38; without it, amend the `plan` to one track.",
+        "the user to move it, then call `next`. Merging needs git 2.38; without it, amend the `plan` to one new track.",
     );
   });
   await chain.append(merges.fact({ track, from, to: (await chain.snapshot()).tree, conflicts }));

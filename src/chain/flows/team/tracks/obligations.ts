@@ -48,6 +48,13 @@ function needsWorktree(record: ChainRecord, track: Track): boolean {
   return !place || record.crew.attemptsAt(seat.key).some(({ at }) => at > place.at);
 }
 
+/** What the first builder found in the track's worktree. Whatever was put there earlier is no builder's work. */
+function startOf(record: ChainRecord, track: string): string {
+  const places = openings.all(record).filter((place) => place.track === track), { root, tree } = places.at(-1)!;
+  const since = places.find((place) => place.root === root && place.tree === tree)!.at;
+  return record.crew.spawns.find(({ seat, at, from }) => from && seat.root === root && at >= since)?.from ?? tree;
+}
+
 function resolution(situation: Situation, { track, conflicts }: Merge): Verdict | undefined {
   const name = track.split(" ")[0];
   const task = `Assay has merged the track ${name} into the others' work, with conflicts in:\n` +
@@ -68,8 +75,7 @@ function verdict(situation: Situation): Verdict {
   const workOf = (track: Track) => record.crew.work<Outcome>(seatOf(record, track).key)!;
   for (const track of tracks.filter((track) => isApart(record, track))) {
     const key = keyOf(track), merge = merges.all(record).find((made) => made.track === key);
-    // The base is the tree that the worktree began with, so it spans every builder who worked there.
-    const work = { from: openings.all(record).findLast((place) => place.track === key)!.tree, to: workOf(track).to };
+    const work = { from: startOf(record, key), to: workOf(track).to };
     const open = merge
       ? resolution(situation, merge)
       : acting(`${track.name} is not merged`, (chain) => mergeTrack(chain, key, work));
