@@ -76,7 +76,8 @@ export async function started(
     },
     /** Plays every routine step honestly, until `next` says something that matches `stop` or is not routine. */
     async until(stop = /\0/) {
-      for (let input;;) {
+      let input;
+      while (true) {
         const text = await self.next(input), [action] = text.match(/Next: .*/) ?? [""];
         input = /^Next: Self-review/.test(action) ? { note: "Nothing to add." } : undefined;
         if (stop.test(action)) return text;

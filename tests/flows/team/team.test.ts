@@ -179,3 +179,20 @@ Deno.test("briefs name the tools that are present, and guidance never reaches a 
   assert.match(await start({ request: " " }), /Ask the user what to build/);
   assert.match(await start({ details: { from: "nope" } }), /no discovery "nope"/);
 });
+
+Deno.test("a panel's critical finding goes to a builder, and the receipt of the mended work verifies", async () => {
+  await using team = await started("team");
+  const { box } = team, finding = { ...MADE, severity: "critical", claim: "Five is missing" };
+  await team.until(/prompt "Review"/);
+  await team.review(({ seat }) => seat === "general" && { findings: [finding] });
+  const repairer = await team.seat();
+  assert.match(repairer.brief, /F1 \(critical\).*Five is missing/);
+  box.write({ "app.txt": "one\nfour\nfive\n" });
+  await team.finish(repairer, pass(MADE));
+  await team.next();
+  await team.review(() => ({ verdicts: [{ id: "F1", verdict: "fixed" }] }));
+  assert.match(await team.until(), /is proven/);
+  box.commit();
+  const verified = await box.assay(["verify"]);
+  assert.equal(verified.code, 0, verified.stdout + verified.stderr);
+});

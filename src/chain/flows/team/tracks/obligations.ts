@@ -1,4 +1,3 @@
-import { digest } from "../../../../core/digest.ts";
 import { bullets, count, oneLine, someOf } from "../../../../core/text.ts";
 import type { Assignment } from "../../../crew/persona.ts";
 import { staffing } from "../../../crew/staffing.ts";
@@ -15,15 +14,12 @@ import type { ChainRecord } from "../../../record.ts";
 import { developerSeat } from "../delegation.ts";
 import { type Outcome, outcomeLine } from "../outcome.ts";
 import { type Merge, merges, mergeTrack } from "./merge.ts";
-import type { Track } from "./track.ts";
+import { keyOf, nameIn, type Track } from "./track.ts";
 import { closeWorktree, openings, openWorktree, openWorktrees } from "./worktrees.ts";
 
 const ID = "implementation";
 
 const acting = (detail: string, act: Action): Verdict => awaiting({ kind: "act", act }, detail);
-
-/** An amended plan keeps the work of each track whose task is the same. */
-const keyOf = ({ name, task }: Track): string => `${name} ${digest(task).slice(0, 8)}`;
 
 export const tracksOf = ({ plan }: ChainRecord): Track[] => (plan.details as { tracks?: Track[] })?.tracks ?? [];
 
@@ -56,7 +52,7 @@ function startOf(record: ChainRecord, track: string): string {
 }
 
 function resolution(situation: Situation, { track, conflicts }: Merge): Verdict | undefined {
-  const name = track.split(" ")[0];
+  const name = nameIn(track);
   const task = `Assay has merged the track ${name} into the others' work, with conflicts in:\n` +
     `${bullets(conflicts.map((path) => oneLine(path)), 100)}\nResolve each so that both sides' intent survives. A ` +
     "file without markers is binary, or was deleted or renamed by one side.";

@@ -1,5 +1,6 @@
 import { normalize } from "node:path";
 import * as z from "zod";
+import { digest } from "../../../../core/digest.ts";
 import { isWithin } from "../../../../core/paths.ts";
 import { oneLine } from "../../../../core/text.ts";
 import { prose } from "../outcome.ts";
@@ -14,6 +15,11 @@ export const tracksSchema = z.array(trackSchema).max(8);
 
 /** A part of the implementation, for one builder. */
 export type Track = z.infer<typeof trackSchema>;
+
+/** An amended plan keeps the work of each track whose task is the same. */
+export const keyOf = ({ name, task }: Track): string => `${name} ${digest(task).slice(0, 8)}`;
+
+export const nameIn = (key: string): string => key.split(" ")[0];
 
 const absolute = (path: string): string => normalize(`/${path.replace(/\/\*\*$/, "")}/.`).toLowerCase();
 

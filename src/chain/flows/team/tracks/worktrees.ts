@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Config } from "../../../../config/config.ts";
+import { messageOf, Refusal } from "../../../../core/errors.ts";
 import { someOf } from "../../../../core/text.ts";
 import { git } from "../../../../git/run.ts";
 import { readStatus } from "../../../../git/snapshot.ts";
@@ -11,6 +12,7 @@ import type { Chain } from "../../../chain.ts";
 import type { ChainRecord } from "../../../record.ts";
 import { entryKind } from "../../entries.ts";
 import { looseCommit, merges } from "./merge.ts";
+import { nameIn } from "./track.ts";
 
 /** Inside the session's folder, where the client lets agents edit and Node finds the project's packages. */
 const FOLDER = ".assay-tracks";
@@ -40,40 +42,51 @@ export async function openWorktree(chain: Chain, track: string): Promise<void> {
   if (known && isThere(known.root)) {
     return await chain.append(openings.fact({ track, root: known.root, tree: known.tree }));
   }
-  const folder = join(main, chain.folder, FOLDER), name = `${chain.id}-${track.split(" ")[0]}`;
+  const folder = join(main, chain.folder, FOLDER), name = `${chain.id}-${nameIn(track)}`;
   let root = join(folder, name);
   for (let number = 2; existsSync(root); number++) root = join(folder, `${name}-${number}`);
   mkdirSync(folder, { recursive: true });
   // The folder ignores itself, so neither git nor a proof sees it.
   writeFileSync(join(folder, ".gitignore"), "*\n");
   const { tree } = await chain.snapshot(), commit = await looseCommit(main, tree, await headCommit(chain.worktree));
-  await git(main, [...PLAIN, "worktree", "add", "--quiet", "--force", "--detach", "--", root, commit]);
+  await git(main, [...PLAIN, "worktree", "add", "--quiet", "--force", "--detach", "--", root, commit]).catch(
+    (error) => {
+      throw new Refusal(`${messageOf(error)}\nClear that up and call \`next\`, or amend the \`plan\` to one track.`);
+    },
+  );
   await chain.append(openings.fact({ track, root, tree }));
 }
 
-/** Removes a worktree once `assay undo` can bring its files back. Returns what the person should know. */
-export async function closeWorktree(chain: Chain, { track, root }: Place, config: Config): Promise<string | undefined> {
-  if (!isThere(root)) {
-    // Git may still list a worktree whose folder was deleted.
-    await git(chain.place.root, ["worktree", "remove", "--force", "--", root], { accept: [128] });
-    await chain.append(closings.fact({ root }));
-    return await removeIfEmpty(dirname(root));
-  }
-  const worktree = findWorktree(root)!, before = `Assay removed the worktree of the track ${track.split(" ")[0]}`;
+/** Returns the snapshot by which `assay undo` brings its files back. */
+async function saveAndRemove(chain: Chain, { track, root }: Place, config: Config): Promise<string | undefined> {
+  const remove = ["worktree", "remove", "--force", "--", root];
+  // Git may still list a worktree whose folder was deleted.
+  if (!isThere(root)) return void await git(chain.place.root, remove, { accept: [128] });
+  const worktree = findWorktree(root)!, before = `Assay removed the worktree of the track ${nameIn(track)}`;
   const { id, leftOut } = await takeSnapshot(worktree, { before }, config["undo.keepDays"]);
-  const isMerged = merges.all(chain).some((merge) => merge.track === track);
   const unsaved = [...leftOut, ...(await readStatus(worktree)).nested];
-  if (unsaved.length > 0) {
-    const left = `${root} stays, since no copy of ${someOf(unsaved)} can be kept. \`git worktree remove\` ends it.`;
-    await chain.append(closings.fact({ root, snapshot: id, left }));
-    return left;
-  }
-  await git(chain.place.root, ["worktree", "remove", "--force", "--", root]);
-  await chain.append(closings.fact({ root, snapshot: id }));
-  await removeIfEmpty(dirname(root));
-  return isMerged ? undefined : `${before}, unmerged. \`assay undo ${id}\` brings it back.`;
+  if (unsaved.length > 0) throw new Refusal(`No copy of ${someOf(unsaved)} can be kept.`);
+  await git(chain.place.root, remove);
+  return id;
 }
 
-async function removeIfEmpty(folder: string): Promise<undefined> {
+/** Removes a worktree, unless that would lose work. Returns what the person should know. */
+export async function closeWorktree(chain: Chain, place: Place, config: Config): Promise<string | undefined> {
+  const { track, root } = place;
+  try {
+    const snapshot = await saveAndRemove(chain, place, config);
+    await chain.append(closings.fact({ root, snapshot }));
+    await removeIfEmpty(dirname(root));
+    if (!snapshot || merges.all(chain).some((merge) => merge.track === track)) return undefined;
+    return `The track ${nameIn(track)} was not merged. \`assay undo ${snapshot}\` brings its worktree back.`;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const left = `${error.message} So ${root} stays. Tell the user, who can end it with \`git worktree remove\`.`;
+    await chain.append(closings.fact({ root, left }));
+    return left;
+  }
+}
+
+async function removeIfEmpty(folder: string): Promise<void> {
   if ((await namesIn(folder)).every((name) => name === ".gitignore")) await removeTree(folder);
 }
