@@ -1,16 +1,21 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import listing from "../../.claude-plugin/marketplace.json" with { type: "json" };
 import { Refusal } from "../core/errors.ts";
 import { makePrivateFolder } from "../core/paths.ts";
+import { entriesOf } from "../trail/files.ts";
 import { copyExecutable, writePlugin } from "./plugin.ts";
 
-const PLUGIN_ID = "assay@assay";
+/** The repository's marketplace has the same name as the local one, so that a session never loads both plugins. */
+export const PLUGIN_ID = "assay@assay";
+
+export const installedPlugin = (home: string): string => join(home, "marketplace", "assay");
 
 /** Runs the `claude` command; false if there is none. */
-async function claude(args: string[]): Promise<boolean> {
+async function claude(args: string[], cwd?: string): Promise<boolean> {
   let output: Deno.CommandOutput;
   try {
-    output = await new Deno.Command("claude", { args, stdin: "null" }).output();
+    output = await new Deno.Command("claude", { args, cwd, stdin: "null" }).output();
   } catch (error) {
     if (error instanceof Deno.errors.NotFound) return false;
     throw error;
@@ -20,44 +25,50 @@ async function claude(args: string[]): Promise<boolean> {
   throw new Refusal(`\`claude ${args.join(" ")}\` failed: ${said.trim()}`);
 }
 
-export interface Installation {
-  plugin: string;
-  /** A stable path to put on PATH. */
-  command: string;
-  /** False when Claude Code is not on PATH. */
-  registered: boolean;
-}
-
-/** Writes the plugin into the state folder, and registers it with Claude Code as a local marketplace. */
-export async function install(home: string): Promise<Installation> {
-  const market = join(home, "marketplace"), plugin = join(market, "assay"), command = join(home, "bin", "assay");
+/** Writes the plugin and all that it needs into the state folder. `command` is a stable path to put on PATH. */
+export function writeInstallation(home: string): { plugin: string; command: string } {
+  const plugin = installedPlugin(home), command = join(home, "bin", "assay");
   makePrivateFolder(home);
   // A runtime in npx's cache may be cleaned away at any time.
   const deno = join(home, "runtime", "deno");
   if (!Deno.build.standalone && Deno.execPath() !== deno) copyExecutable(Deno.execPath(), deno);
   writePlugin(plugin, deno);
-  mkdirSync(join(home, "bin"), { recursive: true });
-  rmSync(command, { force: true });
-  symlinkSync(join(plugin, "assay"), command);
+  mkdirSync(dirname(command), { recursive: true });
+  const link = `${command}.${Deno.pid}.new`;
+  symlinkSync(join(plugin, "assay"), link);
+  Deno.renameSync(link, command);
 
-  const description = "The local copy of Assay's plugin, written by `assay install`";
-  const listing = {
-    name: "assay",
-    description,
-    owner: { name: "Assay" },
-    plugins: [{ name: "assay", source: "./assay" }],
-  };
-  mkdirSync(join(market, ".claude-plugin"), { recursive: true });
-  writeFileSync(join(market, ".claude-plugin", "marketplace.json"), JSON.stringify(listing, null, 2));
-  const registered = await claude(["plugin", "marketplace", "add", market]) &&
-    await claude(["plugin", "install", PLUGIN_ID]);
-  return { plugin, command, registered };
+  const local = { ...listing, plugins: listing.plugins.map((entry) => ({ ...entry, source: "./assay" })) };
+  mkdirSync(join(dirname(plugin), ".claude-plugin"), { recursive: true });
+  writeFileSync(join(dirname(plugin), ".claude-plugin", "marketplace.json"), JSON.stringify(local, null, 2));
+  return { plugin, command };
 }
 
-/** Removes the plugin and its runtime. Chains, the ledger and config stay. */
-export async function uninstall(home: string): Promise<void> {
-  await claude(["plugin", "marketplace", "remove", "assay"]).catch((error) => {
-    if (!/not found/i.test(error.message)) throw error;
+/**
+ * Registers the written plugin; false when Claude Code is not on PATH. The marketplace is the user's whatever the scope,
+ * since its path means nothing on another machine.
+ */
+export async function register(home: string, scope: string, project?: string): Promise<boolean> {
+  return await claude(["plugin", "marketplace", "add", dirname(installedPlugin(home))]) &&
+    await claude(["plugin", "install", PLUGIN_ID, "--scope", scope], project);
+}
+
+/** Takes the plugin out of Claude Code; false when that is not on PATH. */
+export function unregister(): Promise<boolean> {
+  return claude(["plugin", "marketplace", "remove", listing.name]).catch((error) => {
+    if (/not found/i.test(error.message)) return true;
+    throw error;
   });
-  for (const part of ["marketplace", "bin", "runtime"]) rmSync(join(home, part), { recursive: true, force: true });
+}
+
+/** `$ASSAY_HOME` may be a folder that holds other things too, such as `~/.local`. */
+export function removeInstallation(home: string): void {
+  for (const part of ["marketplace/assay", "marketplace/.claude-plugin", "bin/assay", "runtime/deno"]) {
+    rmSync(join(home, part), { recursive: true, force: true });
+    removeIfEmpty(dirname(join(home, part)));
+  }
+}
+
+export function removeIfEmpty(folder: string): void {
+  if (entriesOf(folder).length === 0) rmSync(folder, { recursive: true, force: true });
 }

@@ -51,13 +51,11 @@ function forDeployers({ files }: Survey, config: Config): Suggestion[] {
 }
 
 function forScripts(survey: Survey): Suggestion[] {
+  // All but npm run a script without the word "run" too.
+  const manager = managerOf(survey), runners = manager === "npm" ? ["npm run"] : [`${manager} run`, manager];
   return Object.keys(survey.scripts).filter((name) => /^(deploy|release|publish)(:[\w-]{1,40})?$/.test(name))
-    .slice(0, MOST_OF_A_KIND).map((name) =>
-      asking(
-        { command: `${managerOf(survey)} run ${name}`, message: "That ships the project." },
-        "package.json has that script",
-      )
-    );
+    .slice(0, MOST_OF_A_KIND).flatMap((name) => runners.map((runner) => `${runner} ${name}`))
+    .map((command) => asking({ command, message: "That ships the project." }, "package.json has that script"));
 }
 
 function forGenerated({ attributes }: Survey): Suggestion[] {

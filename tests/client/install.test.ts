@@ -1,43 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { clientEnv, session } from "../support/client.ts";
+import { ABSENT, copyOfRepository, loaded, machine, PRESENT, succeeds } from "../setup/machine.ts";
 import { serveModel } from "../support/model.ts";
 import { REPO, run, sandbox } from "../support/sandbox.ts";
-import { pinnedTool } from "../support/tools.ts";
-
-/** An environment whose PATH has no deno, and Claude Code only if asked. */
-async function machine(box, model, { withClaude = true } = {}) {
-  const bin = join(box.home, "bin");
-  mkdirSync(bin);
-  for (const name of ["bash", "sh", "git", "node", "readlink"]) {
-    symlinkSync((await run("sh", ["-c", `command -v ${name}`], { env: box.env })).stdout.trim(), join(bin, name));
-  }
-  if (withClaude) symlinkSync(await pinnedTool("claude"), join(bin, "claude"));
-  return { ...clientEnv(box, model), PATH: bin };
-}
-
-/** What a new session has of Assay, with no --plugin-dir. */
-async function loaded(box) {
-  await using claude = await session(box, { plugin: false });
-  const { notices } = await claude.say("Hello", ["Hello."]);
-  const { plugins, mcp_servers, agents } = claude.events.find(({ subtype }) => subtype === "init");
-  return {
-    plugins: plugins.filter(({ name }) => name === "assay").length,
-    servers: mcp_servers.map(({ name, status }) => `${name} ${status}`),
-    reviewer: agents.includes("assay:reviewer"),
-    notices,
-  };
-}
-
-const PRESENT = { plugins: 1, servers: ["plugin:assay:assay connected"], reviewer: true, notices: "" };
-const ABSENT = { plugins: 0, servers: [], reviewer: false, notices: "" };
-
-async function succeeds(command) {
-  const { code, stdout, stderr } = await command;
-  assert.equal(code, 0, stdout + stderr);
-  return stdout;
-}
 
 Deno.test("a session loads the plugin after install and a second install, and not after uninstall", async () => {
   await using box = await sandbox(), model = serveModel();
@@ -80,11 +46,11 @@ Deno.test("install into another state folder moves the registration there", asyn
   assert.deepEqual(await loaded(box), PRESENT);
 });
 
-Deno.test("the written plugin and its marketplace pass the client's strict validation", async () => {
+Deno.test("the written plugin, the repository's plugin and their marketplaces pass the client's strict validation", async () => {
   await using box = await sandbox(), model = serveModel();
   const env = await machine(box, model);
   await succeeds(box.assay(["install"], { env }));
-  for (const folder of [box.plugin, join(box.state, "marketplace")]) {
+  for (const folder of [box.plugin, join(box.state, "marketplace"), REPO, join(REPO, "plugin")]) {
     await succeeds(run("claude", ["plugin", "validate", "--strict", folder], { env, cwd: box.project }));
   }
 });
@@ -118,3 +84,16 @@ for (const scope of ["global", "local"]) {
     assert.deepEqual(await loaded(box), PRESENT);
   });
 }
+
+Deno.test("npm builds and installs the package from a git URL, and it outlives the checkout", async () => {
+  await using box = await sandbox(), model = serveModel();
+  const prefix = join(box.home, "npm prefix"), checkout = copyOfRepository(box);
+  const flags = ["--global", "--install-links", "--prefer-offline", "--no-audit", "--prefix", prefix];
+  await succeeds(run("npm", ["install", ...flags, `git+file://${checkout}`], { clearEnv: false, cwd: box.home }));
+  Deno.removeSync(checkout, { recursive: true });
+
+  const env = await machine(box, model), assay = join(prefix, "bin/assay");
+  assert.ok(JSON.parse(await succeeds(run(assay, ["status", "--json"], { env, cwd: box.project }))).daemon.pid);
+  await succeeds(run(assay, ["install"], { env }));
+  assert.deepEqual(await loaded(box), PRESENT);
+});

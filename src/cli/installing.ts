@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { register, removeInstallation, unregister, writeInstallation } from "../claude/install.ts";
+import { writePlugin } from "../claude/plugin.ts";
+import { UsageError } from "../core/errors.ts";
+import { assayHome } from "../core/paths.ts";
+import { shellQuote, someOf } from "../core/text.ts";
+import { liveAddress } from "../daemon/address.ts";
+import { ensureDaemon, stopDaemon } from "../daemon/launch.ts";
+import type { Outcome } from "../daemon/operation.ts";
+import { findWorktree } from "../git/worktree.ts";
+import { purge } from "./purge.ts";
+
+export interface InstallOptions {
+  dir?: string;
+  scope: string;
+  register: boolean;
+}
+
+const IN_REPOSITORIES =
+  "Repositories keep their .assay/ folder, receipts (refs/notes/assay) and snapshots (refs/assay/).";
+
+function projectFor(scope: string): string | undefined {
+  if (scope === "user") return undefined;
+  const root = findWorktree(Deno.cwd())?.root;
+  if (!root) throw new UsageError(`--scope ${scope} is for one repository, and this folder is in none. Run it in one.`);
+  return root;
+}
+
+export async function install({ dir, scope, register: registers }: InstallOptions): Promise<Outcome> {
+  if (dir !== undefined) {
+    if (!dir) throw new UsageError("--dir needs the name of a folder.");
+    const plugin = resolve(dir);
+    writePlugin(plugin, Deno.execPath());
+    return { data: { plugin }, text: `Wrote the plugin. Try it with: claude --plugin-dir ${shellQuote(plugin)}` };
+  }
+  const home = assayHome(), project = projectFor(scope), written = writeInstallation(home);
+  const registered = registers && await register(home, scope, project);
+  // The shim talks to whichever daemon is up, so an older one has to make way now.
+  if (liveAddress(home)) await ensureDaemon(home);
+  const next = registered
+    ? `Assay is installed. Start \`claude\` in ${project ?? "a git repository"} and type: /assay:build <what you want>`
+    : registers
+    ? "Claude Code is not on PATH, so the plugin is not registered. Install Claude Code, then run `assay install`."
+    : `Wrote the plugin to ${written.plugin}, and did not register it.`;
+  const path = `For the \`assay\` command: export PATH=${shellQuote(dirname(written.command))}:"$PATH"`;
+  return { data: { ...written, scope, registered }, text: `${next}\n${path}`, failed: registers && !registered };
+}
+
+export async function uninstall(options: { purge?: boolean }): Promise<Outcome> {
+  const home = assayHome(), unregistered = await unregister();
+  // With the plugin gone first, no hook can start the daemon again.
+  removeInstallation(home);
+  await stopDaemon(home);
+  const others = options.purge ? await purge(home) : [], kept = existsSync(home) ? home : null;
+  const text = [
+    "Assay is uninstalled; restart open Claude Code sessions.",
+    !unregistered && "Claude Code is not on PATH. If it lists the plugin, run: claude plugin marketplace remove assay",
+    options.purge
+      ? `Deleted your chains, ledger, trail and config from ${home}.`
+      : kept && `Your chains, ledger, trail and config are still in ${home}. \`assay uninstall --purge\` deletes them.`,
+    others.length > 0 && `Left there, as not Assay's: ${someOf(others)}.`,
+    IN_REPOSITORIES,
+  ].filter(Boolean).join("\n");
+  return { data: { unregistered, purged: Boolean(options.purge), kept }, text };
+}
