@@ -34,6 +34,8 @@ export function clientEnv(box, model) {
   }
   return {
     ...box.env,
+    // Left to choose, the client takes zsh wherever that is installed.
+    SHELL: "/bin/bash",
     CLAUDE_CONFIG_DIR: config,
     CLAUDE_CODE_TMPDIR: tmp,
     ANTHROPIC_API_KEY: KEY,

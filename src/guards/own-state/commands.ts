@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-
+import { dirname } from "node:path";
 import { entryAt } from "../../core/files.ts";
 import { type Invocation, textsOf, type Word } from "../effects/effects.ts";
 import { locate } from "../effects/paths.ts";
@@ -25,7 +25,8 @@ const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolea
 
 function isSomeoneElses({ text }: Word, cwd: string | undefined): boolean {
   const path = locate(text, cwd), size = path && !path.includes("/node_modules/") && entryAt(path)?.size;
-  return typeof size === "number" && size < SMALLEST_BUILD;
+  // The repository's plugin has a small script of that name, which runs the installed build.
+  return typeof size === "number" && size < SMALLEST_BUILD && !existsSync(`${dirname(path!)}/hooks/shim.sh`);
 }
 
 /** The arguments given to Assay, if that is what this runs. */
