@@ -1,8 +1,12 @@
 // `deno task demo`: one whole chain through the real Claude Code client, with a scripted model.
 import { styleText } from "node:util";
-import { assayCall } from "../tests/support/client.ts";
+import { shellQuote } from "../src/core/text.ts";
+import { setScene } from "../tests/page/scene.ts";
+import { PROJECT } from "../tests/support/chain.ts";
+import { assayCall, session } from "../tests/support/client.ts";
 import { following, implementing, reporting, writing } from "../tests/support/implementer.ts";
-import { chainOf, project } from "../tests/support/played.ts";
+import { chainOf } from "../tests/support/played.ts";
+import { ASSAY, sandbox } from "../tests/support/sandbox.ts";
 
 const testOf = (name: string, values: string, expected: number): string =>
   `test("${name}", () => assert.equal(median([${values}]), ${expected}));\n`;
@@ -91,11 +95,19 @@ console.log(
   "This demo is scripted: the model's and reviewers' turns and the person's yes are written in scripts/demo.ts.\n" +
     "Claude Code, Assay, git and the test runs are real. It works in a scratch folder, and needs no account.",
 );
-await using played = await project({ reviewer, person });
-const { box, claude } = played;
-const { answer, notices } = await claude.say("/assay:build a median function", story);
+// The folder is kept, to be browsed afterwards.
+const box = await sandbox({ files: PROJECT }), claude = await session(box, { reviewer, person });
+const { answer, notices } = await claude.say("/assay:build a median function", story)
+  .finally(() => claude[Symbol.asyncDispose]());
 
 narrate("6. The turn may end. The last line is Assay's, not the model's.");
 show("model", answer);
 show("Assay", notices.replace(/^Stop says: /gm, ""));
 Deno.exitCode = (await chainOf(box)).state === "proven" ? 0 : 1;
+
+narrate("7. More scripted work is added in three other projects, so that the page has something of everything.");
+await setScene(box);
+await box.assay(["stop"]);
+const assay = `HOME=${box.home} ASSAY_HOME=${box.state} ${shellQuote(ASSAY)}`;
+show("browse", `cd ${box.project} && ${assay} open --json\nprints a link to open.`);
+show("clean up", `${assay} stop; rm -r ${box.home}`);
