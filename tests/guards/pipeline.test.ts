@@ -2,7 +2,7 @@ import { deepStrictEqual, doesNotMatch, match, ok, strictEqual } from "node:asse
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULTS } from "../../src/config/config.ts";
-import { listDecisions, logDecisions, MAX_DECISIONS } from "../../src/guards/history/decisions.ts";
+import { KEPT_DECISIONS, listDecisions, logDecisions } from "../../src/guards/history/decisions.ts";
 import { judge, verdictOf } from "../../src/guards/pipeline.ts";
 import { openStore } from "../../src/store/store.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -88,13 +88,13 @@ Deno.test("assay log lists what was stopped, and no credential is stored", async
 
 Deno.test("the log keeps only its latest entries", async () => {
   const folder = await Deno.makeTempDir(), store = await openStore(folder);
-  const objections = Array.from(
-    { length: MAX_DECISIONS + 3 },
-    (_, n) => ({ guard: "g", verdict: "ask", reason: `${n}` }),
-  );
-  await logDecisions(store, objections, LS, CONTEXT);
-  const kept = await listDecisions(store, 2 * MAX_DECISIONS);
+  const log = (...reasons) =>
+    logDecisions(store, reasons.map((reason) => ({ guard: "g", verdict: "ask", reason })), LS, CONTEXT);
+  await log("1", "2", "3");
+  await store.updateTable("decisions").set({ id: KEPT_DECISIONS }).where("reason", "=", "3").execute();
+  await log("4");
+  const kept = await listDecisions(store, 10);
   await store.destroy();
   await Deno.remove(folder, { recursive: true });
-  deepStrictEqual([kept.length, kept[0].reason], [MAX_DECISIONS, "3"]);
+  deepStrictEqual(kept.map(({ reason }) => reason), ["2", "3", "4"]);
 });
