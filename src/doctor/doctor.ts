@@ -9,11 +9,12 @@ import { realPath } from "../core/files.ts";
 import { assayHome } from "../core/paths.ts";
 import { isRunning } from "../core/process.ts";
 import { executablePath } from "../core/self.ts";
+import { liveAddress } from "../daemon/address.ts";
 import { callDaemon } from "../daemon/client.ts";
 import type { Health } from "../daemon/operations/health.ts";
 import { findWorktree } from "../git/worktree.ts";
 import type { Registration } from "../trail/facts.ts";
-import { type Check, fail, ok } from "./check.ts";
+import { type Check, fail, ok, warn } from "./check.ts";
 import { checkLogin } from "./login.ts";
 import { checkIntegrity, checkVersions, sendCanary } from "./plugin.ts";
 import { checkClaude, checkGit } from "./programs.ts";
@@ -22,6 +23,11 @@ import { checkConfig, checkDatabase, checkFolder } from "./state.ts";
 import { checkChains, checkSessions } from "./work.ts";
 
 const DAEMON_PATIENCE_MS = 10_000;
+const NOT_STARTED = warn(
+  "daemon",
+  "It was not started, so the hooks, sessions and chains were not checked.",
+  "Mend the lines marked ✗, then run `assay doctor` again.",
+);
 
 /** One check that breaks must not hide the others. */
 function attempt(name: string, check: () => Check | Check[] | Promise<Check>): Promise<Check | Check[]> {
@@ -55,12 +61,14 @@ async function examineAll(pluginDir: string | undefined): Promise<Check[]> {
   const installed = installedPlugin(home), plugin = pluginToCheck(pluginDir, installed);
   const inventory = readInventory(plugin), isInstalled = realPath(plugin) === realPath(installed);
 
-  // The database is looked at before a daemon starts, since that may replace a damaged one.
-  const database = await attempt("database", () => checkDatabase(home));
-  const sessions = readRegistry(configDir).filter(({ foreign, process }) =>
-    !foreign && isRunning(process.pid, process.started)
-  );
-  const { health, check: daemon } = await askDaemon(sessions);
+  // Starting a daemon would make a state folder, mend its mode or replace a damaged database. So those come first.
+  const state = existsSync(home)
+    ? [checkFolder(home), await attempt("database", () => checkDatabase(home))].flat()
+    : [];
+  const mayAsk = liveAddress(home) || (inventory || state.length > 0) && state.every(({ status }) => status !== "fail");
+  const sessions = readRegistry(configDir)
+    .filter(({ foreign, process }) => !foreign && isRunning(process.pid, process.started));
+  const { health, check: daemon } = mayAsk ? await askDaemon(sessions) : { check: NOT_STARTED };
   const checks = await Promise.all([
     attempt("version", () => checkVersions(inventory, health?.daemon)),
     attempt("claude", checkClaude),
@@ -68,13 +76,12 @@ async function examineAll(pluginDir: string | undefined): Promise<Check[]> {
     isInstalled ? attempt("registration", () => checkRegistration(sources, configDir, dirname(installed))) : [],
     attempt("settings", () => checkSilencing(sources, env, home)),
     daemon,
-    inventory ? attempt("hooks", () => sendCanary(plugin, cwd)) : [],
+    inventory && mayAsk ? attempt("hooks", () => sendCanary(plugin, cwd)) : [],
     health ? checkSessions(sessions, health.lastHeard) : [],
     attempt("config", () => checkConfig(home, root ?? cwd, health?.untrusted ?? [])),
     attempt("git", checkGit),
     root ? attempt("forge", () => checkLogin(root, env)) : [],
-    attempt("state", () => checkFolder(home)),
-    database,
+    state,
     health ? checkChains(health.chains) : [],
   ]);
   return checks.flat();

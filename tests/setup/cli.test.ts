@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { generatedFiles } from "../../scripts/generate.ts";
 import { SETTINGS } from "../../src/config/config.ts";
 import { QUICK_COMMANDS } from "../../src/core/self.ts";
-import { until } from "../support/daemon.ts";
+import { until, untilGone } from "../support/daemon.ts";
 import { ASSAY, REPO, run, sandbox } from "../support/sandbox.ts";
 import { lacks } from "../support/tools.ts";
 import { succeeds } from "./machine.ts";
@@ -74,13 +74,15 @@ function screenOf(box, command, more = {}) {
   const env = { ...box.env, PATH: `${bin}:${box.env.PATH}`, LANG: "C.UTF-8", ...more };
   const tmux = (...args) =>
     execFileSync("tmux", ["-u", "-S", join(bin, "tmux"), "-f", "/dev/null", ...args], { env, encoding: "utf8" });
-  tmux("new-session", "-d", "-x", "200", "-y", "100", "-c", box.project, ...command);
+  const pid = Number(
+    tmux("new-session", "-dPF", "#{pane_pid}", "-x", "200", "-y", "100", "-c", box.project, ...command),
+  );
   const text = (...flags) => tmux("capture-pane", "-pJ", ...flags);
   return {
     text,
     type: (...keys) => tmux("send-keys", ...keys),
     shows: (pattern) => until(() => pattern.test(text()), () => `the terminal shows ${pattern}:\n${text()}`),
-    [Symbol.dispose]: () => tmux("kill-server"),
+    [Symbol.asyncDispose]: () => (tmux("kill-server"), untilGone(pid)),
   };
 }
 
@@ -98,7 +100,11 @@ for (const [shell, [command, rc]] of Object.entries(SHELLS)) {
   Deno.test(`Tab completes commands, options, choices and files in ${shell}`, { ignore }, async () => {
     await using box = await sandbox();
     box.write({ "rc": rc, ".zshrc": rc }, box.home);
-    using screen = screenOf(box, command);
+    // Without these, fish reads every manual page in the background.
+    for (const base of [".local/share", ".cache"]) {
+      box.write({ "fish/generated_completions/none": "" }, join(box.home, base));
+    }
+    await using screen = screenOf(box, command);
     await screen.shows(/ready>/);
     for (
       const [typed, whole] of [
@@ -117,7 +123,7 @@ for (const [shell, [command, rc]] of Object.entries(SHELLS)) {
 Deno.test("doctor colours a terminal, unless NO_COLOR is set", { ignore: lacks("tmux", "-V") }, async () => {
   await using box = await sandbox();
   for (const NO_COLOR of ["", "1"]) {
-    using screen = screenOf(box, ["sh", "-c", "assay doctor; read _"], { NO_COLOR });
+    await using screen = screenOf(box, ["sh", "-c", "assay doctor; read _"], { NO_COLOR });
     await screen.shows(/\d problems?/);
     assert.equal(screen.text("-e").includes("\x1b[31m"), !NO_COLOR);
   }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { checkVersions } from "../../src/doctor/plugin.ts";
 import { checkSilencing } from "../../src/doctor/settings.ts";
@@ -26,6 +26,7 @@ Deno.test("doctor passes a sound installation, leaves no record, and finds each 
   await using box = await sandbox(), model = serveModel();
   const env = await machine(box, model), installed = { env, args: [] };
   assert.match(await troubles(box, installed), /^fail plugin: No plugin.*assay install.*\nfail registration/);
+  assert.ok(!existsSync(box.state));
   await succeeds(box.assay(["install"], { env }));
   const userFile = join(env.CLAUDE_CONFIG_DIR, "settings.json"), before = readFileSync(userFile, "utf8");
 
@@ -64,14 +65,16 @@ Deno.test("the canary shows a shim that lets everything through, or cannot run",
 
 Deno.test("doctor reports without a daemon, a config, a database, git or a home", async () => {
   await using box = await sandbox();
-  box.write({ "config.json": { guards: { secrets: "no" } }, "assay.db": "not a database".repeat(99) }, box.state);
+  const junk = "not a database".repeat(99), database = join(box.state, "assay.db");
+  box.write({ "config.json": { guards: { secrets: "no" } }, "assay.db": junk }, box.state);
+  chmodSync(box.state, 0o755);
+  assert.match(await troubles(box), /^warn daemon.*\nfail config: .*guards\.secrets.*\nfail state.*\nfail database/);
+  assert.equal(readFileSync(database, "utf8"), junk);
+
+  rmSync(database);
+  chmodSync(box.state, 0o700);
   mkdirSync(join(box.state, "run/daemon.lock"), { recursive: true });
-  const found = await troubles(box);
-  for (
-    const line of [/fail daemon/, /fail hooks: .*without the daemon/, /fail config: .*guards\.secrets/, /fail database/]
-  ) {
-    assert.match(found, line);
-  }
+  assert.match(await troubles(box), /^fail daemon.*\nfail hooks: .*without the daemon/);
   assert.match(await troubles(box, { env: { PATH: box.home } }), /fail git: git is not on PATH/);
   assert.match(await troubles(box, { env: { HOME: "", DENO_DIR: join(box.home, "deno") } }), /^fail doctor: Neither/);
 });
@@ -109,8 +112,10 @@ Deno.test("the doctor skill runs unasked in the real client, and tells a session
   await using claude = await session(box, { args, mode: "default", person: null });
   const { heard } = await claude.say("/assay:doctor", [
     call("Bash", { command: `"${box.plugin}/assay" doctor` }),
+    call("Bash", { command: "touch control" }),
     "Done.",
   ]);
+  assert.ok(!existsSync(join(box.project, "control")), "Bash is allowed outright, so this shows nothing");
   assert.match(heard, new RegExp(`✓ session +${claude.id.slice(0, 8)} .* last reached the daemon`));
   assert.match(heard, new RegExp(`✗ session +${bare.id.slice(0, 8)} .* has never reached the daemon`));
 });
