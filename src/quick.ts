@@ -1,15 +1,18 @@
 // A second, tiny bundle for the commands that only ask the daemon. Deno pays for every byte of a script at each start,
 // and more for node:fs than for all of this, so nothing here may import that or the option parser.
 import { exitWith } from "./cli/failure.ts";
-import { type OutputOptions, perform } from "./cli/output.ts";
+import { type OutputOptions, perform, USUAL_LIMITS } from "./cli/output.ts";
 import { showStatus } from "./cli/status.ts";
-import type { QUICK_COMMANDS } from "./core/self.ts";
+import { type QUICK_COMMANDS, VERSION } from "./core/self.ts";
 
 type Words = (typeof QUICK_COMMANDS)[number];
 
 const ACTIONS: Record<Words, (options: OutputOptions) => Promise<void>> = {
   "status": showStatus,
   "config": (options) => perform("config", {}, options),
+  "log": (options) => perform("log", { limit: USUAL_LIMITS.log }, options),
+  "ledger": (options) => perform("ledger", { limit: USUAL_LIMITS.ledger }, options),
+  "--version": () => Promise.resolve(console.log(VERSION)),
   "trail list": (options) => perform("trail-command", { action: "list" }, options),
 };
 

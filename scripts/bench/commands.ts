@@ -1,6 +1,7 @@
 // How long commands take from start to exit, against a Deno that runs an empty script.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { QUICK_COMMANDS } from "../../src/core/self.ts";
 import { session } from "../../tests/support/chain.ts";
 import { run, sandbox } from "../../tests/support/sandbox.ts";
 import { manyFiles } from "./support/projects.ts";
@@ -8,8 +9,8 @@ import { atMost, printTable, ratio, type Row } from "./support/table.ts";
 import { sideBySide } from "./support/timing.ts";
 
 const LARGE = 10_000;
-const QUICK = ["status", "status --json", "config", "trail list"];
-const OTHERS = ["--help", "log", "ledger", "explain ls", "complete -- tr", "config propose", "off", "on"];
+const QUICK = [...QUICK_COMMANDS, "status --json"];
+const OTHERS = ["--help", "log -n 5", "explain ls", "complete -- tr", "config propose", "off", "on"];
 
 async function measure(files: number, commands: string[], rounds: number): Promise<Row[]> {
   await using box = await sandbox({ files: { ...manyFiles(files), "infra/main.tf": "" } });
@@ -29,7 +30,7 @@ async function measure(files: number, commands: string[], rounds: number): Promi
     "The help skill's page": tool("help", { pages: ["guards"] }),
   }, { rounds, warmUp: 2 });
   const target = (name: string) => QUICK.includes(name.replace("assay ", "")) ? atMost(3) : undefined;
-  return Object.entries(times).map(([name, ms]) =>
+  return Object.entries(times).sort(([a], [b]) => a.localeCompare(b)).map(([name, ms]) =>
     ratio(`${name}, ${files} files / empty Deno`, ms, floor, target(name))
   );
 }

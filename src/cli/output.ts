@@ -7,6 +7,9 @@ export interface OutputOptions {
   json?: boolean;
 }
 
+/** How many of the latest entries a command lists, unless told. */
+export const USUAL_LIMITS = { log: "20", ledger: "50" };
+
 /** Adds a command that reports, and so takes `--json`. */
 export function reportingCommand(parent: Command, usage: string, description: string): Command {
   return parent.command(usage).description(description).option("--json", "print JSON");

@@ -4,7 +4,7 @@ import { removeTree } from "../runner/files.ts";
 import { entriesOf } from "../trail/files.ts";
 
 /** What Assay keeps at the top of its state folder, with each file's journals, backups and drafts. */
-const OWN = /^(run|scratch|evidence|(assay|trail|trail-index)\.db.*|config\.json.*|daemon\.log.*)$/;
+const OWN = /^(run|scratch|evidence|work-plugin|(assay|trail|trail-index)\.db.*|config\.json.*|daemon\.log.*)$/;
 
 /** Deletes Assay's records, and returns the names that it left because they may be someone else's. */
 export async function purge(home: string): Promise<string[]> {

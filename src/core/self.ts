@@ -22,7 +22,7 @@ const RUN = ["run", ...PERMISSIONS, "--quiet", "--no-config", "--no-lock", "--ex
 const QUICK_START = "--v8-flags=--min-semi-space-size=8";
 
 /** Commands that prompts and status lines call. Spelled just so, they start from a small file beside the executable. */
-export const QUICK_COMMANDS = ["status", "config", "trail list"] as const;
+export const QUICK_COMMANDS = ["status", "config", "log", "ledger", "trail list", "--version"] as const;
 export const QUICK_SUFFIX = ".quick.js";
 
 export function executablePath(): string {

@@ -34,7 +34,7 @@ export async function checkIntegrity(folder: string): Promise<Check> {
   if (!inventory) return fail("plugin", `No plugin is installed in ${folder}.`, REINSTALL);
   const damaged = damagedFiles(folder, inventory);
   if (damaged.length > 0) return fail("plugin", `Missing or changed in ${folder}: ${someOf(damaged)}.`, REINSTALL);
-  const { ended, stderr } = await probe(join(folder, "assay"), ["--version"]);
+  const { ended, stderr } = await probe(join(folder, "assay"), ["--help"]);
   return ended === "well"
     ? ok("plugin", `${count(Object.keys(inventory.files).length, "file")} in ${folder} are as they were written.`)
     : fail("plugin", `Its executable does not start: ${stderr}`, REINSTALL);
