@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { DECISION_ACTIONS } from "../../chain/decision-actions.ts";
-import { perform, reportingCommand } from "../output.ts";
+import { perform, reportingCommand, USUAL_LIMITS } from "../output.ts";
 import { showStatus } from "../status.ts";
 
 export function addChainCommands(program: Command): void {
@@ -21,6 +21,6 @@ export function addChainCommands(program: Command): void {
     .action((chain, options) => perform("journal", { chain }, options));
 
   reportingCommand(program, "ledger", "list every waiver, pause and release")
-    .option("--limit <count>", "how many of the latest", "50")
+    .option("--limit <count>", "how many of the latest", USUAL_LIMITS.ledger)
     .action((options) => perform("ledger", { limit: options.limit }, options));
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { assayHome } from "../../core/paths.ts";
 import { Grants } from "../../store/grants.ts";
-import { type OutputOptions, perform, print, reportingCommand } from "../output.ts";
+import { type OutputOptions, perform, print, reportingCommand, USUAL_LIMITS } from "../output.ts";
 import { daemonIsDown } from "../without-daemon.ts";
 
 async function explain(command: string, options: OutputOptions): Promise<void> {
@@ -40,7 +40,7 @@ export function addGuardCommands(program: Command): void {
     .action(async () => await (await import("../../daemon/guard-process.ts")).judgeForDaemon());
 
   reportingCommand(program, "log", "list the calls that guards denied or asked about")
-    .option("-n, --limit <count>", "how many of the latest", "20")
+    .option("-n, --limit <count>", "how many of the latest", USUAL_LIMITS.log)
     .option("--guard <name>", "only this guard's")
     .action((options) => perform("log", { limit: options.limit, guard: options.guard }, options));
 
