@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { UntrackedFile } from "../git/snapshot.ts";
+import { isTrackerPath } from "../git/tracker-files.ts";
 import { isTest } from "./inspect.ts";
 import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
@@ -19,8 +20,13 @@ function looksLikeOutput(path: string): boolean {
   return OUTPUT_FOLDER.test(path) || OUTPUT_FILE.test(path);
 }
 
+/** Whether tools, and not people, write a file of this name. */
+export const isToolOutput = (path: string): boolean => CACHE.test(path) || looksLikeOutput(path);
+
 /** Whether an untracked file is no part of the change, and so stays out of the tree id. */
 export function isBystander(record: ChainRecord, { path, changedAt }: UntrackedFile): boolean {
+  // The tree has the base's definitions, whatever the worktree holds.
+  if (isTrackerPath(path)) return false;
   // A test that the approved plan names belongs to the change, however old it is.
   const isNamed = () =>
     commandsOf(record.plan).some((command) => command.includes(basename(path))) && isTest(record, path);
@@ -47,7 +53,7 @@ export function sortOutputs(
   const made: string[] = [], edited: string[] = [];
   for (const file of after) {
     const { path } = file, touched = earlier.get(path) !== file.changedAt;
-    if (record.written.has(path) || CACHE.test(path) || COMMITTED_OUTPUT.test(path)) continue;
+    if (record.written.has(path) || isTrackerPath(path) || CACHE.test(path) || COMMITTED_OUTPUT.test(path)) continue;
     if (record.outputs.has(path)) {
       if (!touched && !isBystander(record, file)) edited.push(path);
     } else if (touched && (looksLikeOutput(path) || !earlier.has(path) && !shellWasBusy)) made.push(path);

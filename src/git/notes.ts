@@ -1,5 +1,8 @@
+import { messageOf } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
 import { readBlobs } from "./blobs.ts";
-import { git, GitError, gitLine } from "./run.ts";
+import { git, GitError, gitFields, gitLine } from "./run.ts";
+import { withTrackerOf } from "./tracker-files.ts";
 
 export const NOTES_REF = "refs/notes/assay";
 
@@ -26,18 +29,32 @@ export function writeBlob(root: string, text: string): Promise<string> {
   return gitLine(root, ["hash-object", "-w", "--stdin"], { input: text });
 }
 
+/** A tree's note is filed under its content without the tracker's definitions, so that editing those keeps it. */
+export async function noteKey(root: string, object: string): Promise<string> {
+  const type = await gitLine(root, ["cat-file", "-t", object], { accept: [128] });
+  return type === "tree" ? await withTrackerOf(root, object) : object;
+}
+
 /** Makes `blob` the note of `object`, byte for byte. */
 export async function attachNote(root: string, object: string, blob: string): Promise<void> {
-  await changeNotes(root, ["add", "--force", "-C", blob, object]);
+  await changeNotes(root, ["add", "--force", "-C", blob, await noteKey(root, object)]);
 }
 
 export async function removeNote(root: string, object: string): Promise<void> {
-  await changeNotes(root, ["remove", "--ignore-missing", object]);
+  await changeNotes(root, ["remove", "--ignore-missing", await noteKey(root, object)]);
 }
 
 export async function readNote(root: string, object: string): Promise<string | undefined> {
-  const blob = await gitLine(root, ["notes", `--ref=${NOTES_REF}`, "list", object], { accept: [1] });
+  const blob = await gitLine(root, ["notes", `--ref=${NOTES_REF}`, "list", await noteKey(root, object)], {
+    accept: [1],
+  });
   return blob ? (await readBlobs(root, [blob]))[0] : undefined;
+}
+
+/** The blob of each note in one commit of the notes, by the object that it is about. */
+export async function listNotes(root: string, commit: string): Promise<Map<string, string>> {
+  const entries = (await gitFields(root, ["ls-tree", "-r", "-z", commit])).map((entry) => entry.split(/[ \t]/));
+  return new Map(entries.map(([, , blob, path]) => [path.replaceAll("/", ""), blob]));
 }
 
 /** The remote of the current branch, else `origin`, else the first there is. */
@@ -74,6 +91,15 @@ export async function fetchNotes(root: string, remote: string, env?: Record<stri
   }
   await changeNotes(root, ["merge", "--quiet", "--strategy=ours", incoming])
     .finally(() => git(root, ["update-ref", "-d", incoming]));
+}
+
+/** Fetches notes, and says why if it could not: those that are here already can still be read. */
+export async function tryFetchNotes(root: string, remote?: string): Promise<string | undefined> {
+  remote ??= await defaultRemote(root, "fetch");
+  return remote && await fetchNotes(root, remote).then(() => undefined, async (error) => {
+    const { redact } = await import("../secrets/redact.ts");
+    return `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`;
+  });
 }
 
 /** Pushes our notes, never by force: when the remote has notes that we lack, they are merged first. */

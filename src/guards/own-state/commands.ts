@@ -19,6 +19,15 @@ const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolea
 
   ["verify", (_, flags) => !flags.some((flag) => /^--(run|command)/.test(flag))],
   ["config", ([subcommand = "propose"], flags) => subcommand === "propose" && !flags.includes("--write")],
+  ...["feature", "journey", "product", "goal"].map((name) =>
+    [name, ([subcommand = "help"]: string[]) => /^(list|show|help)$/.test(subcommand)] as const
+  ),
+  [
+    "release",
+    ([subcommand = "help"], flags) =>
+      /^(check|help)$/.test(subcommand) && !flags.some((flag) => flag.startsWith("--remote")),
+  ],
+  ["pulse", (operands) => !operands.some((word) => /^(on|off)$|[$`]/.test(word))],
   ["undo", ([snapshot = "list"]) => snapshot === "list"],
   ["trail", ([subcommand = "list"]) => /^(list|show|search|lineage|handoff|file|help)$/.test(subcommand)],
 ]);
