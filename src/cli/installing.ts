@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { register, removeInstallation, unregister, writeInstallation } from "../claude/install.ts";
 import { writePlugin } from "../claude/plugin.ts";
-import { UsageError } from "../core/errors.ts";
+import { messageOf, UsageError } from "../core/errors.ts";
 import { assayHome } from "../core/paths.ts";
 import { shellQuote, someOf } from "../core/text.ts";
 import { liveAddress } from "../daemon/address.ts";
@@ -17,6 +17,7 @@ export interface InstallOptions {
   register: boolean;
 }
 
+const NO_CLIENT = "Claude Code is not on PATH.";
 const IN_REPOSITORIES =
   "Repositories keep their .assay/ folder, receipts (refs/notes/assay) and snapshots (refs/assay/).";
 
@@ -48,19 +49,22 @@ export async function install({ dir, scope, register: registers }: InstallOption
 }
 
 export async function uninstall(options: { purge?: boolean }): Promise<Outcome> {
-  const home = assayHome(), unregistered = await unregister();
+  // A client that is missing or broken must not keep anyone from getting rid of Assay.
+  const home = assayHome(), obstacle = await unregister().then((done) => done ? "" : NO_CLIENT, messageOf);
   // With the plugin gone first, no hook can start the daemon again.
   removeInstallation(home);
   await stopDaemon(home);
   const others = options.purge ? await purge(home) : [], kept = existsSync(home) ? home : null;
+  const records = "chains, ledger, trail and config";
   const text = [
     "Assay is uninstalled; restart open Claude Code sessions.",
-    !unregistered && "Claude Code is not on PATH. If it lists the plugin, run: claude plugin marketplace remove assay",
+    obstacle && `${obstacle}\nIf it still lists the plugin, run: claude plugin marketplace remove assay`,
     options.purge
-      ? `Deleted your chains, ledger, trail and config from ${home}.`
-      : kept && `Your chains, ledger, trail and config are still in ${home}. \`assay uninstall --purge\` deletes them.`,
+      ? `Deleted your ${records} from ${home}.`
+      : kept && `Your ${records} are still in ${home}. To remove them, add --purge, or delete that folder.`,
     others.length > 0 && `Left there, as not Assay's: ${someOf(others)}.`,
     IN_REPOSITORIES,
   ].filter(Boolean).join("\n");
-  return { data: { unregistered, purged: Boolean(options.purge), kept }, text };
+  const data = { unregistered: !obstacle, purged: Boolean(options.purge), kept };
+  return { data, text, failed: Boolean(obstacle) && obstacle !== NO_CLIENT };
 }

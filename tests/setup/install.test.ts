@@ -89,3 +89,12 @@ Deno.test("writing the plugin again removes what an earlier version wrote, and n
   const left = [...Object.keys(files), "mine.txt"].filter((name) => existsSync(join(box.plugin, name)));
   assert.deepEqual(left, ["../outside", "mine.txt"]);
 });
+
+Deno.test("a client that fails does not stop an uninstall, which says what is left to do", async () => {
+  await using box = await sandbox();
+  await succeeds(box.assay(["install", "--no-register"]));
+  box.write({ "bin/claude": "#!/bin/sh\necho 'Invalid settings' >&2; exit 1\n" }, box.home);
+  const { code, stdout } = await box.assay(["uninstall"], { env: { PATH: `${box.home}/bin:${box.env.PATH}` } });
+  assert.match(stdout, /Invalid settings[^]*claude plugin marketplace remove assay/);
+  assert.deepEqual([code, existsSync(join(box.state, "marketplace"))], [1, false]);
+});
