@@ -1,0 +1,102 @@
+import * as z from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { bullets, oneLine } from "../../../core/text.ts";
+import { git, gitBytes, gitFields, gitLine } from "../../../git/run.ts";
+import { changedFiles } from "../../../git/diff.ts";
+import { withScratchIndex } from "../../../git/tree.ts";
+import type { Chain } from "../../chain.ts";
+import type { Persona } from "../../crew/persona.ts";
+import { isProduction, isTest } from "../../inspect.ts";
+import { squeeze } from "../../review/findings.ts";
+import { pathIn } from "../stepwise/files.ts";
+
+const faultSchema = z.object({
+  criterion: z.number().int().positive(),
+  path: z.string().trim().min(1).max(500),
+  find: z.string().min(1).max(2000),
+  replace: z.string().max(2000),
+  breaks: z.string().trim().min(1).max(500),
+});
+
+const sabotageSchema = z.object({ faults: z.array(faultSchema).max(30) });
+
+/** A deliberate fault in the code. `tree` holds it, with the tests as they were at the base. */
+export type Mutant = z.infer<typeof faultSchema> & { tree: string };
+
+/** The criteria that need a fault, each with what was wrong with its earlier ones. */
+export type Order = { criterion: number; subject: string; rejected: string[] }[];
+
+/** `tree` with the fault in it, and without the tests that the chain added. */
+async function mutate(
+  chain: Chain,
+  tree: string,
+  { path, find, replace }: z.infer<typeof faultSchema>,
+): Promise<string> {
+  const { root } = chain.place,
+    [entry] = await gitFields(root, ["--literal-pathspecs", "ls-tree", "-z", tree, "--", path || "."]);
+  const [, mode, id] = entry?.match(/^(100\d+) blob (\w+)\t/) ?? [];
+  if (!id || !path || !isProduction(chain, path)) {
+    throw new Refusal(`${oneLine(path)} is not a file of production code.`);
+  }
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(await gitBytes(root, ["cat-file", "blob", id]));
+  const asSaved = (lines: string) => lines.replace(/\r?\n/g, text.includes("\r\n") ? "\r\n" : "\n");
+  const parts = text.split(asSaved(find));
+  if (parts.length !== 2) {
+    throw new Refusal(`\`find\` occurs ${parts.length - 1} times in ${oneLine(path)}, and must occur once.`);
+  }
+  if (squeeze(find) === squeeze(replace)) throw new Refusal("`replace` changes nothing.");
+  const blob = await gitLine(root, ["hash-object", "-w", "--stdin"], { input: parts.join(asSaved(replace)) });
+  const tests = (await changedFiles(root, tree, chain.opened.base.tree)).filter((file) => isTest(chain, file.path));
+  const input = [...tests, { mode, id: blob, path }].map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");
+  return await withScratchIndex(chain.worktree, async (env) => {
+    await git(root, ["read-tree", tree], { env });
+    await git(root, ["update-index", "-z", "--index-info"], { env, input });
+    return await gitLine(root, ["write-tree"], { env });
+  });
+}
+
+/** Whoever wrote the tests would pick the fault that they catch, so someone else picks. */
+export const saboteur: Persona<z.infer<typeof sabotageSchema>, Order> = {
+  agent: "reviewer",
+  result: sabotageSchema,
+
+  brief({ about }, { plan, place }) {
+    const behaviours = about!.map(({ criterion, rejected }) =>
+      [`${criterion}. ${oneLine(plan.criteria[criterion - 1].text)}`, ...rejected.map((why) => `   Not again: ${why}`)]
+        .join("\n")
+    );
+    return [
+      [
+        "Your task",
+        `Someone has written tests for the behaviours below, in ${place.root}. Find the production code of each, and ` +
+        "devise one small, plausible bug that breaks just that behaviour: a flipped comparison, a wrong constant, a " +
+        "dropped branch. The code must still compile and load. Work from the behaviour, not from the tests. Assay puts " +
+        "each bug into a copy of the project, to see whether the tests notice.",
+      ],
+      [
+        "How to report",
+        'Call `report` with `result`: {"faults":[{"criterion","path","find","replace","breaks"}]}, one for each ' +
+        "behaviour. `find` is text that occurs exactly once in the file at `path`, and `replace` takes its place. " +
+        "`breaks` names an input that now gives a wrong result.",
+      ],
+      ["Behaviours", behaviours.join("\n")],
+    ];
+  },
+
+  async examine({ tree, result }, { about }, chain) {
+    const faults: Mutant[] = [], refusals: string[] = [];
+    for (const { criterion } of about!) {
+      try {
+        const given = result.faults.find((fault) => fault.criterion === criterion);
+        if (!given) throw new Refusal("it has no fault.");
+        const fault = { ...given, path: pathIn(chain.place.root, given.path) };
+        faults.push({ ...fault, tree: await mutate(chain, tree, fault) });
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        refusals.push(`Behaviour ${criterion}: ${error.message}`);
+      }
+    }
+    if (refusals.length > 0) throw new Refusal(`Nothing was filed. Fix these and report again:\n${bullets(refusals)}`);
+    return { faults };
+  },
+};

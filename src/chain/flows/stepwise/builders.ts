@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { bullets, oneLine } from "../../../core/text.ts";
+import type { Chain } from "../../chain.ts";
+import { describeStray, editsBetween } from "../../crew/confinement.ts";
+import type { Assignment, Persona } from "../../crew/persona.ts";
+import type { ChainRecord } from "../../record.ts";
+import { approvedOf, type Builder, drafts, reworks, tasks } from "./facts.ts";
+import { researchText } from "./research.ts";
+import type { PlannedStep } from "./schema.ts";
+import { mayWrite, planStrays, roleStrays, type Turn } from "./scope.ts";
+import { cautionsText, listed, paragraphs, stepText } from "./words.ts";
+
+/** A step that is under way. `run` tells it from an earlier start of the same step. */
+export interface Underway {
+  step: PlannedStep;
+  number: number;
+  run: string;
+  from: string;
+}
+
+const outcomeSchema = z.object({
+  outcome: z.enum(["done", "blocked"]),
+  summary: z.string().trim().min(1).max(2000),
+});
+
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+const DUTIES: Record<Builder, string> = {
+  implementer:
+    "Make the smallest change that carries out this one step, in the project's own style. Stay within each " +
+    "file's region, and improve nothing beside it. Someone else writes the tests.",
+  "test writer": "Write the tests of this one step, in the project's own style. Test what the step is meant to do, " +
+    "edge cases included, not what the code happens to do. Each check must fail without the step. If a right test " +
+    "fails, leave it failing and say so: you change no other code, and weaken no test.",
+};
+
+export const reworksOf = (record: ChainRecord, { run }: Underway) =>
+  reworks.all(record).filter((rework) => rework.run === run);
+
+export function builderSeat(record: ChainRecord, underway: Underway, role: Builder): Assignment<Underway> {
+  const again = reworksOf(record, underway).filter((rework) => rework.role === role).length;
+  return { key: `${role} ${underway.run} ${again}`, name: `${role} ${underway.number}`, role, about: underway };
+}
+
+/** The finished turns at a step, in order. */
+export function turnsAt(record: ChainRecord, { run }: Underway): Turn[] {
+  return (["implementer", "test writer"] as const)
+    .flatMap((role) => record.crew.workOf<Outcome, Underway>(role).map((work) => ({ ...work, role })))
+    .filter(({ seat }) => seat.about!.run === run).toSorted((one, other) => one.at - other.at)
+    .map(({ role, from, to }) => ({ role, from, to }));
+}
+
+/** What the agent itself has done out of bounds. It is never asked to undo what it found. */
+async function ownStrays(chain: Chain, role: Builder, seat: Assignment<Underway>, tree: string): Promise<string[]> {
+  const { root } = chain.place, underway = seat.about!, { step } = underway;
+  const from = chain.crew.attemptsAt(seat.key)[0].from ?? tree;
+  const touched = new Set((await editsBetween(root, from, tree)).map(({ path }) => path));
+  const files = await editsBetween(root, underway.from, tree), due = mayWrite(role, step);
+  return [
+    ...await planStrays(root, step, files, due),
+    ...await roleStrays(root, step, [...turnsAt(chain, underway), { role, from, to: tree }], tree),
+  ].filter(({ path }) => touched.has(path) || due.includes(path)).map(describeStray);
+}
+
+export const builder = (role: Builder): Persona<Outcome, Underway> => ({
+  agent: "builder",
+  result: outcomeSchema,
+
+  brief({ about }, chain) {
+    const { step, number, from } = about!, task = tasks.last(chain)?.task;
+    const draft = drafts.all(chain).findLast(({ key }) => key === approvedOf(chain)?.draft)?.draft;
+    const sentBack = reworksOf(chain, about!).filter((rework) => rework.role === role).at(-1);
+    return [
+      ["Your task", `${DUTIES[role]}\nThe project is in ${chain.place.root}. Commands run in ./${chain.folder}.`],
+      ["You may change only", bullets(mayWrite(role, step).map((path) => oneLine(path)), 40)],
+      [
+        "This step was sent back to you",
+        sentBack && paragraphs(
+          sentBack.why,
+          sentBack.hint && `The lead adds: ${sentBack.hint}`,
+          `\`git show ${from.slice(0, 12)}:PATH\` gives a file as it was before the step.`,
+        ),
+      ],
+      [`Step ${number} of "${oneLine(chain.plan.title)}": ${oneLine(step.title)}`, stepText(step, chain.plan.criteria)],
+      [
+        "Bear in mind",
+        paragraphs(
+          listed("Constraints", task?.constraints ?? []),
+          listed("Not goals", task?.nonGoals ?? []),
+          draft && cautionsText(draft),
+        ),
+      ],
+      [
+        "How to report",
+        'Call `report` with `result`: {"outcome":"done"|"blocked","summary"}. If the step cannot be done as planned, ' +
+        "do not work around it: report `blocked`, and say what it needs.",
+      ],
+      ["Research", researchText(chain)],
+    ];
+  },
+
+  async remark({ tree, result }, seat, chain) {
+    const strays = result.outcome === "done" ? await ownStrays(chain, role, seat, tree) : [];
+    return strays.length > 0
+      ? `Assay will not accept the step like this:\n${bullets(strays)}\nPut that right, or report \`blocked\`.`
+      : undefined;
+  },
+});
