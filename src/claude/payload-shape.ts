@@ -18,8 +18,12 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 /** Parses a hook payload within the limits, and leaves no field with a type that its readers do not expect. */
 export function parsePayload(json: string): Record<string, unknown> {
   checkNesting(json);
-  const payload = JSON.parse(json);
+  const payload = parseJson(json);
   if (!isRecord(payload)) throw new Refusal("the hook payload is not an object");
+  if (!payload.hook_event_name) throw new Refusal("the hook payload has no hook_event_name");
+  if (typeof payload.cwd !== "string" || !/^\/[^\0]*$/.test(payload.cwd)) {
+    throw new Refusal("the hook payload has no cwd");
+  }
   for (const field of NAMES) {
     const value = payload[field];
     if (value === null) payload[field] = undefined;
@@ -35,6 +39,15 @@ export function parsePayload(json: string): Record<string, unknown> {
   if (tasks !== undefined) payload.background_tasks = Array.isArray(tasks) ? tasks.filter(isRecord) : undefined;
   if (duration !== undefined && !Number.isFinite(duration)) payload.duration_ms = undefined;
   return payload;
+}
+
+/** The engine's own message quotes the text, which may hold a credential. */
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new Refusal("the hook payload is not JSON");
+  }
 }
 
 /** Looks only at what is outside strings, before any of it is built. */
