@@ -32,9 +32,11 @@ else
   fi
   kill "$helper" 2>/dev/null
   reply=${reply:0:300}
+  reply=${reply%$'\n'}
   cause=${reply//[![:print:]]/ }
   cause=${cause//[\"\\]/\'}
-  cause="${cause:-no answer came in time}. Run 'assay status' to see why, or 'assay install' to repair it"
+  [[ $cause == 'the hook payload '* ]] ||
+    cause="${cause:-no answer came in time}. Run 'assay status' to see why, or 'assay install' to repair it"
 fi
 
 if [[ $event == PreToolUse ]]; then
