@@ -4,7 +4,6 @@ import { releaseMemory } from "./memory.ts";
 /** The shim's limit of 16 MB, and room for what it adds. */
 const MAX_BODY_BYTES = 17 << 20;
 const LARGE_BYTES = 2 << 20;
-const WORTH_A_PAUSE_BYTES = 40 << 20;
 const TURN_MS = 2000;
 const DRAIN_MS = 1000;
 
@@ -39,7 +38,7 @@ export class Door {
     const turn = this.large, response = turn.then(() => this.handle(request, info));
     // A sender that stalls holds the others up for a moment only.
     this.large = turn.then(() => Promise.race([response.catch(() => {}), sleep(TURN_MS)]))
-      .then(() => sleep(1)).then(() => releaseMemory(WORTH_A_PAUSE_BYTES));
+      .then(() => sleep(1)).then(() => releaseMemory("busy"));
     return response;
   }
 

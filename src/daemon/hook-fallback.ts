@@ -2,23 +2,16 @@ import { parseHookMessage } from "../claude/event.ts";
 import { TOOL_PREFIX } from "../claude/names.ts";
 import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
 import { digest } from "../core/digest.ts";
-import { messageOf } from "../core/errors.ts";
 import { assayHome } from "../core/paths.ts";
-import { type Address, liveAddress } from "./address.ts";
+import { liveAddress } from "./address.ts";
 import { endIfHung } from "./hang.ts";
-import { post } from "./http.ts";
-import { postToDaemon } from "./launch.ts";
+import { printAnswer, relayHook } from "./hook-relay.ts";
 
-const ANSWER_TIMEOUT_MS = 8000;
-
-/** `assay hook`: what the shim runs when the daemon gave no answer. `stuck` means that it already waited for one. */
-export async function runHookFallback(stuck: boolean): Promise<void> {
-  const message = await new Response(Deno.stdin.readable).text();
-  const home = assayHome();
-  const output = stuck
-    ? await answerHere(home, message, await dealWithSilence(home))
-    : await askDaemon(home, message).catch((error) => answerHere(home, message, messageOf(error)));
-  console.log(`${output}\nanswered`);
+/** `assay hook`. With `--stuck` the daemon has been tried already: in silence, or with the cause that follows. */
+export async function runHookFallback(stuck: boolean, cause: string | undefined = Deno.args[2]): Promise<void> {
+  if (!stuck) return await relayHook();
+  const message = await new Response(Deno.stdin.readable).text(), home = assayHome();
+  printAnswer(await answerHere(home, message, cause ?? await dealWithSilence(home)));
 }
 
 /** Left alone, a hung daemon would cost every call the whole deadline. The shim waits twice that long for this. */
@@ -27,14 +20,6 @@ async function dealWithSilence(home: string): Promise<string> {
   return address && await endIfHung(home, address, patienceMs)
     ? "The daemon was not answering, and was ended. The next call starts another."
     : "The daemon is not answering; `assay stop` resets it.";
-}
-
-async function askDaemon(home: string, message: string): Promise<string> {
-  const send = (address: Address) => post(address, "/hook", message, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
-  // An event can be heard twice, so it is sent again even if the daemon died in the middle of it.
-  const response = await postToDaemon(home, send, (error) => Object(error).name !== "TimeoutError");
-  if (!response.ok) throw new Error(`The daemon failed: ${await response.text()}`);
-  return await response.text();
 }
 
 async function answerHere(home: string, message: string, cause: string): Promise<string> {

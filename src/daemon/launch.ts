@@ -24,7 +24,13 @@ const INHERITED =
   /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|DENO_DIR|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH|SSH_AUTH_SOCK)$/;
 
 /** These keep the idle daemon small, and cost a hook call nothing. The last lets it collect garbage when idle. */
-const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--no-concurrent-recompilation", "--expose-gc"];
+const V8_FLAGS = [
+  "--max-semi-space-size=1",
+  "--no-opt",
+  "--no-concurrent-recompilation",
+  "--heap-growing-percent=25",
+  "--expose-gc",
+];
 const MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
 
 async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {

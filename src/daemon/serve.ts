@@ -54,13 +54,13 @@ export async function serve(): Promise<void> {
   };
   const door = new Door(routes(services, token, activity).fetch);
   const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, door.admit);
-  publishAddress(home, { pid: Deno.pid, port: addr.port, token, builtAt: BUILT_AT });
 
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) Deno.addSignalListener(signal, exit);
+  publishAddress(home, { pid: Deno.pid, port: addr.port, token, builtAt: BUILT_AT });
   setInterval(() => {
     const idleMs = services.configs.for(undefined).config["daemon.idleMinutes"] * 60_000;
     // With its state folder gone, nobody can reach or stop this daemon.
     if (!isCurrent() || services.storeWatch.needsReopening() || busy === 0 && Date.now() - lastUsed > idleMs) exit();
-    else if (busy === 0 && Date.now() - lastUsed > CHECK_EVERY_MS) releaseMemory();
+    else releaseMemory(busy === 0 && Date.now() - lastUsed > CHECK_EVERY_MS ? "resting" : "busy");
   }, CHECK_EVERY_MS);
 }

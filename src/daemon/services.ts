@@ -34,6 +34,7 @@ export class Services {
   readonly guarding: Guarding = new Guarding(this);
   readonly chainHooks: ChainHooks = new ChainHooks(this);
   readonly trailing: Trailing = new Trailing(this);
+  private readonly due: (() => unknown)[] = [];
 
   private constructor(readonly home: string, readonly store: Store, readonly storeWatch: StoreWatch) {
     const grants = this.grants = new Grants(store);
@@ -92,7 +93,11 @@ export class Services {
 
   /** Runs bookkeeping once the reply has gone out. A failure is logged, and never reaches the session. */
   later(work: () => unknown): void {
-    setTimeout(() => Promise.try(work).catch((error) => log(this.home, error)), 0);
+    if (this.due.push(work) === 1) setTimeout(() => this.runDue(), 0);
+  }
+
+  private runDue(): void {
+    for (const work of this.due.splice(0)) Promise.try(work).catch((error) => log(this.home, error));
   }
 
   async close(): Promise<void> {

@@ -9,6 +9,8 @@ import { faultOf, type StoreFault } from "./fault.ts";
 /** The daemon stands still while it waits for a lock. So it waits once, and not again until a write has worked. */
 export const LOCK_PATIENCE_MS = 2000;
 const KEPT_STATEMENTS = 200;
+/** A longer statement inserts many rows. It is large, and seldom comes again. */
+const LONGEST_KEPT = 500;
 
 export function openSqlite(path: string, timeout = 10_000): DatabaseSync {
   const sqlite = new DatabaseSync(path, { timeout });
@@ -43,7 +45,8 @@ export function kyselyOver<Tables>(sqlite: DatabaseSync, onFault?: (fault: Store
   function prepare(sql: string) {
     const statement = statements.get(sql) ?? watched(() => sqlite.prepare(sql));
     statements.delete(sql);
-    if (statements.set(sql, statement).size > KEPT_STATEMENTS) statements.delete(statements.keys().next().value!);
+    if (sql.length <= LONGEST_KEPT) statements.set(sql, statement);
+    if (statements.size > KEPT_STATEMENTS) statements.delete(statements.keys().next().value!);
     const values = (parameters: readonly unknown[]) => parameters as SQLInputValue[];
     return {
       reader: statement.columns().length > 0,
