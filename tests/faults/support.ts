@@ -47,7 +47,8 @@ export function startBehind(box, prefix) {
 /** Gives the sandbox an Assay that claims to have been built `seconds` later, and that runs `first` first. */
 export async function installVersion(box, seconds, first = "") {
   const code = readFileSync(join(REPO, "dist/assay"), "utf8")
-    .replace(/(?<=^globalThis.assayBuiltAt=)\d+/m, (at) => `${Number(at) + seconds};${first}`);
+    .replace(/(?<=globalThis.assayBuiltAt=)\d+/g, (at) => Number(at) + seconds)
+    .replace(/^(?=globalThis.assayBuiltAt=)/m, () => `${first};`);
   box.write({ "other/assay": code }, box.home);
   useExecutable(box, join(box.home, "other/assay"));
   assert.equal((await box.assay(["install", "--dir", box.plugin])).code, 0);
