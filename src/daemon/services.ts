@@ -15,6 +15,7 @@ import { log } from "./log.ts";
 import { Modes } from "./modes/modes.ts";
 import { StoreWatch } from "./store-watch.ts";
 import { Tickets } from "./tickets.ts";
+import { Tracking } from "./tracker/tracking.ts";
 import { Trailing } from "./trailing.ts";
 
 const TIDY_EVERY_MS = 60_000;
@@ -34,6 +35,7 @@ export class Services {
   readonly guarding: Guarding = new Guarding(this);
   readonly chainHooks: ChainHooks = new ChainHooks(this);
   readonly trailing: Trailing = new Trailing(this);
+  readonly tracking: Tracking = new Tracking(this);
   private readonly due: (() => unknown)[] = [];
 
   private constructor(readonly home: string, readonly store: Store, readonly storeWatch: StoreWatch) {
@@ -49,6 +51,7 @@ export class Services {
     this.chains.onConclusion((chain, standing) =>
       storeReceipt(chain, standing).then(() => {}, (error) => log(home, error))
     );
+    this.tracking.start();
     this.chains.onEnd((chain) => this.later(() => chain.hasWorktree && this.scratch.discard(chain.worktree)));
     this.chains.onEnd((chain) =>
       this.later(() =>

@@ -6,18 +6,20 @@ import { messageOf, Refusal } from "../core/errors.ts";
 import { faultOf, type StoreFault } from "./fault.ts";
 import { chainMigration, type ChainTables } from "./migrations/001-chain.ts";
 import { guardMigration, type GuardTables } from "./migrations/002-guards.ts";
+import { trackerMigration, type TrackerTables } from "./migrations/003-tracker.ts";
 import { pageMigration, type PageTables } from "./migrations/004-page.ts";
 import { sessionMigration, type SessionTables } from "./migrations/005-sessions.ts";
 import { type Salvage, salvage } from "./salvage.ts";
 import { kyselyOver, LOCK_PATIENCE_MS, migrate, NewerFormat, openSqlite } from "./sqlite.ts";
 
-export type Tables = ChainTables & GuardTables & PageTables & SessionTables;
+export type Tables = ChainTables & GuardTables & TrackerTables & PageTables & SessionTables;
 export type Store = Kysely<Tables>;
 
 /** Only ever appended to: what a release stored must open in every later one. */
 export const MIGRATIONS = {
   "001-chain": chainMigration,
   "002-guards": guardMigration,
+  "003-tracker": trackerMigration,
   "004-page": pageMigration,
   "005-sessions": sessionMigration,
 };

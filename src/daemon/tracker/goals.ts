@@ -1,0 +1,164 @@
+// Work capture: the goal that was agreed on each branch, and the commits that become its versions.
+import { isToolOutput } from "../../chain/bystanders.ts";
+import type { Chain } from "../../chain/chain.ts";
+import { oneLine } from "../../core/text.ts";
+import { firstParents, treeOf } from "../../git/history.ts";
+import { gitFields } from "../../git/run.ts";
+import { FILE_CLOCK_TICK_MS, readStatus } from "../../git/snapshot.ts";
+import { isTrackerPath } from "../../git/tracker-files.ts";
+import { currentBranch, headCommit, type Worktree } from "../../git/worktree.ts";
+import { versionsOf } from "../../tracker/derive.ts";
+import { isDoc, linkable } from "../../tracker/links.ts";
+import { addRecord } from "../../tracker/records.ts";
+import type { Shelf } from "../../tracker/shelf.ts";
+import type { Survey } from "../../tracker/survey.ts";
+import { pageHint } from "../page/link.ts";
+import type { Services } from "../services.ts";
+
+export interface Goal {
+  id: string;
+  title: string;
+  criteria: string[];
+  feature?: string;
+  chain?: string;
+  session?: string;
+  /** HEAD when it was agreed. */
+  base?: string;
+  at: number;
+  /** The last commit that was looked at. */
+  seen?: string;
+  latest?: { number: number; commit: string; announced?: boolean };
+}
+
+export const subjectOf = ({ id, feature }: Goal): string => feature ?? id;
+
+/** The page's path for accepting a feature's or a goal's versions. */
+export function acceptancePath({ root }: Worktree, subject: string, isFeature: boolean): string {
+  return `/features/${isFeature ? "" : "work/"}${subject}?project=${encodeURIComponent(root)}`;
+}
+
+/** An untracked file that was there before the goal is no part of the work. */
+async function isClean(worktree: Worktree, { at }: Goal): Promise<boolean> {
+  const [{ untracked }, changed] = await Promise.all([
+    readStatus(worktree),
+    gitFields(worktree.root, ["diff", "-z", "--name-only", "--ignore-submodules=untracked", "HEAD", "--"]),
+  ]);
+  const added = untracked.filter(({ path, changedAt }) => changedAt > at - FILE_CLOCK_TICK_MS && !isToolOutput(path));
+  return [...changed, ...added.map(({ path }) => path)].every(isTrackerPath);
+}
+
+/** What the branch's own commits have changed since `from`. What a merge brought in is someone else's work. */
+async function pathsSince(root: string, from: string | undefined, { at }: Goal): Promise<string[]> {
+  const options = [
+    "--first-parent",
+    "--no-merges",
+    "--no-renames",
+    "--no-show-signature",
+    "--name-only",
+    "--format=",
+    "-z",
+  ];
+  const range = [`--max-age=${Math.floor(at / 1000)}`, "--ignore-missing", "HEAD", ...from ? [`^${from}`] : []];
+  return [...new Set(await gitFields(root, ["log", "--root", ...options, ...range, "--"]))].filter((path) =>
+    path && !isTrackerPath(path)
+  );
+}
+
+export class Goals {
+  constructor(private readonly services: Services) {}
+
+  async all(worktree: Worktree): Promise<Goal[]> {
+    return [...(await this.shelf(worktree).all()).values()];
+  }
+
+  /** Work often moves to a new branch after it was agreed, so a goal belongs to the worktree, and names its branch. */
+  async current(worktree: Worktree): Promise<Goal | undefined> {
+    const shelf = this.shelf(worktree), here = await this.slot(worktree), own = await shelf.get(here);
+    if (own) return own;
+    const waiting = [...await shelf.all()].filter(([slot, { latest }]) =>
+      slot.startsWith(`${worktree.root}\n`) && !latest
+    );
+    const [slot, goal] = waiting.sort(([, one], [, other]) => other.at - one.at)[0] ?? [];
+    if (!goal || (await pathsSince(worktree.root, goal.base, goal)).length === 0) return undefined;
+    await shelf.put([here, goal]);
+    await shelf.remove([slot]);
+    return goal;
+  }
+
+  /** Agreeing on the same goal again changes its terms, and keeps its versions. */
+  async set(survey: Survey, agreed: Omit<Goal, "id" | "at">, at = Date.now()): Promise<Goal> {
+    const { worktree } = survey, old = await this.current(worktree);
+    const isSame = old && (agreed.chain ? old.chain === agreed.chain : old.title === agreed.title && !old.chain);
+    if (!isSame) await this.capture(survey);
+    const goal = isSame && old.feature === agreed.feature
+      ? { ...old, ...agreed, base: old.base }
+      : { ...agreed, id: `goal.${crypto.randomUUID().slice(0, 8)}`, at };
+    await this.shelf(worktree).put([await this.slot(worktree), goal]);
+    return goal;
+  }
+
+  async setFromChain(survey: Survey, { id, plan, opened, owner }: Chain): Promise<void> {
+    const { title, feature } = plan, criteria = plan.criteria.map(({ text }) => text);
+    const goal = { title, criteria, feature, chain: id, session: owner?.session, base: opened.base.commit };
+    await this.set(survey, goal, opened.sessionStartedAt);
+  }
+
+  async close(worktree: Worktree): Promise<void> {
+    await this.shelf(worktree).remove([await this.slot(worktree)]);
+  }
+
+  /** Makes HEAD a version of the goal, if it is clean, new, and part of that work. */
+  async capture(survey: Survey, session?: string): Promise<void> {
+    const { worktree } = survey, { root } = worktree, goal = await this.current(worktree);
+    const [head] = goal ? await firstParents(root, ["--max-count=1"]) : [];
+    if (!goal || !head || [goal.base, goal.seen].includes(head.id)) return;
+    const chain = goal.chain ? await this.services.chains.byId(goal.chain) : undefined;
+    if (chain?.ended?.how === "abandoned") return await this.close(worktree);
+    if (!await isClean(worktree, goal)) return;
+    const subject = subjectOf(goal), content = await survey.content(head.tree);
+    const versions = versionsOf((await survey.records()).get(subject) ?? []), last = versions.at(-1);
+    const paths = await pathsSince(root, goal.seen ?? goal.base, goal);
+    // Once the work is done, the branch goes on to other things. A commit then has to touch that work.
+    const isDone = goal.latest && (chain ? chain.ended : last?.accepted);
+    const isFollowUp = session !== undefined && session === goal.session && !(chain && goal.feature);
+    const known = new Set(versions.flatMap(({ changed }) => changed)), isOpen = !isDone || isFollowUp;
+    const own = chain ? linkable(paths).filter((path) => !isDoc(path)) : paths;
+    const changed = isOpen ? own : own.filter((path) => known.has(path));
+    const same = versions.find((version) => version.content === content);
+    const isNew = !same && (isOpen ? paths : changed).length > 0 &&
+      content !== await survey.content(await treeOf(root, goal.latest ? undefined : goal.base));
+    const { id, title, criteria } = goal;
+    if (isNew) {
+      await addRecord(root, {
+        type: "version",
+        subject,
+        goal: { id, title, criteria },
+        commit: head.id,
+        content,
+        changed,
+      });
+    } // The goal's own session may yet claim a commit that a look at the board passed over.
+    else if (!same && session === undefined) return;
+    const latest = isNew ? { number: versions.length + 1, commit: head.id } : goal.latest;
+    await this.shelf(worktree).put([await this.slot(worktree), { ...goal, seen: head.id, latest }]);
+  }
+
+  /** Tells the person of each version once. */
+  async announce(worktree: Worktree): Promise<string | undefined> {
+    const goal = await this.current(worktree), latest = goal?.latest;
+    if (!goal || !latest || latest.announced || latest.commit !== await headCommit(worktree)) return undefined;
+    await this.shelf(worktree).put([await this.slot(worktree), { ...goal, latest: { ...latest, announced: true } }]);
+    const subject = subjectOf(goal),
+      link = pageHint(this.services.home, acceptancePath(worktree, subject, !!goal.feature));
+    return `Assay: version ${latest.number} of "${oneLine(goal.title, 60)}" waits for you. To accept it, run ` +
+      `\`assay ${goal.feature ? "feature" : "goal"} accept ${subject} v${latest.number}\`, or open ${link}.`;
+  }
+
+  private shelf({ commonDir }: Worktree): Shelf<Goal> {
+    return this.services.tracking.shelf(commonDir, "goal");
+  }
+
+  private async slot(worktree: Worktree): Promise<string> {
+    return `${worktree.root}\n${await currentBranch(worktree)}`;
+  }
+}

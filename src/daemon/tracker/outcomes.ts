@@ -1,0 +1,69 @@
+// What a finished chain leaves behind for its feature.
+import type { Chain } from "../../chain/chain.ts";
+import type { Standing } from "../../chain/chains.ts";
+import { securityVerdict } from "../../chain/flows/security-review/flow.ts";
+import { latestRun, passed } from "../../chain/obligations/runs.ts";
+import { scrubberFor } from "../../chain/receipt/scrub.ts";
+import { changedFiles } from "../../git/diff.ts";
+import { noteKey } from "../../git/notes.ts";
+import { isDoc, linkable, linksOf } from "../../tracker/links.ts";
+import { addRecord } from "../../tracker/records.ts";
+import type { Survey } from "../../tracker/survey.ts";
+
+async function featureAt(survey: Survey, key: string | undefined, tree: string) {
+  const feature = (await survey.definitions.load()).features.find((one) => one.key === key);
+  if (!feature) return undefined;
+  const listing = await survey.listing(tree), records = (await survey.records()).get(feature.key) ?? [];
+  return { feature, listing, code: linksOf(feature, records, listing).code };
+}
+
+/** The tree that was proven may never reach another clone, so the record names each file's blob. */
+export async function recordProof(survey: Survey, chain: Chain, { state, situation }: Standing): Promise<void> {
+  const { plan, place: { root }, opened: { base, aside } } = chain, { tree } = situation;
+  const found = await featureAt(survey, plan.feature, tree);
+  if (!found) return;
+  const commands = [plan.suite, ...plan.criteria.map(({ check }) => check)].flatMap((command) => command || []);
+  const runs = commands.flatMap((command) => latestRun(situation, command) ?? []),
+    scrub = scrubberFor(root, chain.folder);
+  const failing = [...new Set(runs.filter((run) => !passed(run)).map(({ command }) => scrub.command(command)))];
+  const outcome = state === "proven" || state === "waived" ? state : failing.length > 0 ? "failed" : undefined;
+  const changed = (await changedFiles(root, base.tree, tree)).map(({ path }) => path);
+  // Checks on their own prove no change, and say nothing about files that nobody has linked.
+  if (!outcome || aside && (runs.length === 0 || found.code.length === 0)) return;
+  const counts = runs[0]?.result?.tests, code = changed.filter((path) => !isDoc(path));
+  await addRecord(root, {
+    type: "proof",
+    subject: found.feature.key,
+    state: outcome,
+    chain: chain.id,
+    receipt: aside || outcome === "failed" ? undefined : await noteKey(root, tree),
+    revision: found.feature.revisions.length,
+    criteria: plan.criteria.map(({ text }) => text),
+    changed: aside || outcome === "failed" ? [] : linkable(changed),
+    failing,
+    tests: counts && !counts.partial
+      ? { passed: counts.passed, failed: counts.failed, skipped: counts.skipped }
+      : undefined,
+    tree: base.tree,
+    files: found.listing.seen([...found.code, ...code.length > 0 ? code : changed]).files,
+  });
+}
+
+/** A seat's verdict counts however its chain ended, so that abandoning the chain does not bury a rejection. */
+export async function recordAside(survey: Survey, chain: Chain, standing: Standing): Promise<void> {
+  const { plan, ended, place: { root }, opened: { base } } = chain;
+  if (plan.flow === "verify" && ended?.how === "finished") return await recordProof(survey, chain, standing);
+  const review = securityVerdict(chain);
+  if (!review) return;
+  const { tree, paths, ...verdict } = review, { files } = (await survey.listing(tree)).seen(paths);
+  const by = `the security seat of chain ${chain.id}`;
+  // With the base as its tree, a file that the seat was not shown would pass as reviewed. No tree has the zero id.
+  await addRecord(root, {
+    type: "security",
+    reviewer: "seat",
+    by,
+    ...verdict,
+    tree: base.tree.replace(/./g, "0"),
+    files,
+  });
+}
