@@ -1,6 +1,8 @@
 import { entryAt } from "../core/files.ts";
 import { changedFiles } from "../git/diff.ts";
 import { firstParents, treeOf } from "../git/history.ts";
+import { readNote } from "../git/notes.ts";
+import { tracksAnything } from "../git/tracker-files.ts";
 import { headCommit, type Worktree } from "../git/worktree.ts";
 import type { Chain } from "./chain.ts";
 
@@ -24,6 +26,8 @@ export async function findBase(
   for (const { tree, parent, seconds } of commit ? await firstParents(worktree.root, limits) : []) {
     // An older commit came with a branch that the session switched to.
     if (covered.has(tree) || seconds < Math.floor(arrival.at / 1000)) break;
+    // It may differ from that tree in the tracker's definitions, and then has its receipt.
+    if (tracksAnything(worktree.root) && await readNote(worktree.root, tree)) break;
     commit = parent;
   }
   return { commit, tree: await treeOf(worktree.root, commit) };

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { Refusal } from "../core/errors.ts";
 import { isRunning } from "../core/process.ts";
 import { readStatus, type Status, TreeWriter } from "../git/snapshot.ts";
+import { withTrackerOf } from "../git/tracker-files.ts";
 import { findWorktree, type Worktree } from "../git/worktree.ts";
 import { redact } from "../secrets/redact.ts";
 import type { Store } from "../store/store.ts";
@@ -29,6 +31,7 @@ export class Chain extends ChainRecord {
   /** Ends the runs of a chain that is abandoned. */
   readonly abandonment: AbortController = new AbortController();
   private readonly trees = new TreeWriter();
+  private pinned?: { from: string; to: string };
   private writing: Promise<void> = Promise.resolve();
 
   constructor(readonly id: string, private readonly store: Store) {
@@ -113,9 +116,19 @@ export class Chain extends ChainRecord {
       findWorktree(`${worktree.root}/${path}`)?.commonDir !== worktree.commonDir
     );
     return {
-      tree: await this.trees.write(worktree, status, included),
+      tree: await this.withBaseDefinitions(await this.trees.write(worktree, status, included)),
       status,
       bystanders: [...bystanders, ...repositories, ...status.misnamed],
     };
+  }
+
+  /** The tracker's definitions are no part of the change, so a chain's tree always has those of its base. */
+  private async withBaseDefinitions(tree: string): Promise<string> {
+    const { root } = this.place;
+    if (!existsSync(`${root}/.assay`)) return tree;
+    if (this.pinned?.from !== tree) {
+      this.pinned = { from: tree, to: await withTrackerOf(root, tree, this.opened.base.tree) };
+    }
+    return this.pinned.to;
   }
 }

@@ -8,6 +8,7 @@ import { addPageCommands } from "./commands/page.ts";
 import { addReceiptCommands } from "./commands/receipt.ts";
 import { addSecretCommands } from "./commands/secrets.ts";
 import { addSetupCommands } from "./commands/setup.ts";
+import { addTrackerCommands } from "./commands/tracker.ts";
 import { addTrailCommands } from "./commands/trail.ts";
 import { addUndoCommands } from "./commands/undo.ts";
 import { addExamples } from "./examples.ts";
@@ -26,6 +27,7 @@ export async function runProgram(args: string[]): Promise<void> {
   addSecretCommands(program);
   addUndoCommands(program);
   addTrailCommands(program.commandsGroup("Sessions:"));
+  addTrackerCommands(program.commandsGroup("Features:"));
   addSetupCommands(program.commandsGroup("Setup:"));
   addConfigCommands(program);
   addCompletionCommands(program);

@@ -40,6 +40,11 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
   }
   const own = name === "PreToolUse" && tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
   const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree).catch(despiteStoreFault));
+  // A turn that is held has not ended, and the person is not there to be told of a version.
+  const isHeld = name === "Stop" && chainReply?.context;
+  if (name !== "PreToolUse") {
+    return mergeReplies(chainReply, isHeld ? undefined : await services.tracking.on(event, worktree));
+  }
   // The person must see the daemon's own question, whatever else wants to ask.
   return own ? mergeReplies(await announceCall(services, own, payload), chainReply) : chainReply;
 }

@@ -17,11 +17,13 @@ import { skippedChecksGuard } from "./skipped-checks/guard.ts";
 import { subagentsGuard } from "./subagents/guard.ts";
 import { rolesGuard } from "./subagents/roles.ts";
 import { teamRulesGuard } from "./team-rules/guard.ts";
+import { trackerFilesGuard } from "./tracker-files/guard.ts";
 
 /** In the order that they are asked. Lost work comes last, so that a denied call takes no snapshot. */
 export const GUARDS: readonly Guard[] = [
   rolesGuard,
   ownStateGuard,
+  trackerFilesGuard,
   subagentsGuard,
   browserGuard,
   skippedChecksGuard,

@@ -10,6 +10,7 @@ import { fixBug } from "./fix-bug/flow.ts";
 import { gauntlet } from "./gauntlet/flow.ts";
 import { planReview } from "./plan-review/flow.ts";
 import { review } from "./review/flow.ts";
+import { securityReview } from "./security-review/flow.ts";
 import { team } from "./team/flow.ts";
 import { verify } from "./verify/flow.ts";
 
@@ -26,6 +27,7 @@ function flows(): Record<string, Flow> {
     "plan-review": planReview,
     gauntlet,
     verify,
+    "security-review": securityReview,
   };
 }
 

@@ -16,6 +16,7 @@ import { PAGE_OPERATIONS } from "./page.ts";
 import { RECEIPT_OPERATIONS } from "./receipt.ts";
 import { SECRET_OPERATIONS } from "./secrets.ts";
 import { SETUP_OPERATIONS } from "./setup.ts";
+import { TRACKER_OPERATIONS } from "./tracker/index.ts";
 import { TRAIL_OPERATIONS } from "./trail.ts";
 import { UNDO_OPERATIONS } from "./undo.ts";
 
@@ -30,6 +31,7 @@ const ALL: Operation[] = [
   ...SECRET_OPERATIONS,
   ...UNDO_OPERATIONS,
   ...TRAIL_OPERATIONS,
+  ...TRACKER_OPERATIONS,
 ];
 
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(

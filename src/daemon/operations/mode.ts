@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { isStrict } from "../../chain/obligations/tdd.ts";
 import { routeSchema } from "../../config/session-settings.ts";
-import { pluginTexts } from "../../core/self.ts";
 import { oneLine } from "../../core/text.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { ZEN } from "../modes/hooks.ts";
 import type { Mode } from "../modes/modes.ts";
 import { type CallContext, type Operation, operation, type OperationContext } from "../operation.ts";
+import { skillText } from "../skill-text.ts";
 
 const switches = z.strictObject({
   tdd: z.boolean().optional(),
@@ -70,9 +70,9 @@ const route: Operation<{ route: Exclude<Switches["route"], "ask" | undefined> }>
   async run({ route }, context) {
     // Any other answer is about this plan alone: nobody expects a second pull request unasked.
     if (route === "build" && inForce(context).route === "ask") await store({ route }, context);
-    const text = route === "direct" ? "Implement the plan as it is. Assay opens no chain." : pluginTexts()[
-      `skills/${route}/SKILL.md`
-    ].replace(/^---[^]*?\n---\s*/, "").replaceAll("$ARGUMENTS", "the plan that the user has just approved");
+    const text = route === "direct"
+      ? "Implement the plan as it is. Assay opens no chain."
+      : skillText(route, "the plan that the user has just approved");
     return { data: { route }, text };
   },
 });

@@ -47,10 +47,14 @@ async function target(input: PlanInput, context: CallContext): Promise<Target> {
   const name = input.flow ?? amended?.plan.flow ?? "build", was = amended && (amended.plan.flow ?? "build");
   const flow = flowOf({ flow: name }), { config } = services.configs.for(worktree.root);
   if (!flow.prepare) throw new UsageError(`The flow ${name} takes no plan. Open it with the operation \`start\`.`);
+  const tracked = await services.tracking.forPlan(worktree, {
+    ...input,
+    feature: input.feature ?? amended?.plan.feature,
+  });
   const asked = {
     ...input,
     flow: name === "build" ? undefined : name,
-    feature: input.feature ?? amended?.plan.feature,
+    feature: tracked.feature,
   };
   const { app: recipe = amended?.plan.app ?? config.app, ...details } = input.details ?? {};
   const app = commandsOf(input).some(needsApp) ? parseInput(recipeSchema, recipe, "`details.app`") : undefined;
@@ -61,6 +65,7 @@ async function target(input: PlanInput, context: CallContext): Promise<Target> {
   const opening = { worktree, folder, config, chains: services.chains, live: amended, previous, assess };
   const given = input.details || details.suiteInCi ? details : undefined;
   const { notes = [], ...prepared } = await flow.prepare({ ...asked, app, details: given }, opening);
+  notes.push(...tracked.notes);
   if (was && was !== name) notes.unshift(`Drops what the ${was} flow demands.`);
   return {
     worktree,
@@ -135,6 +140,7 @@ export const plan: Operation<PlanInput> = operation({
         channel,
       });
     }
+    await services.tracking.approved(chain);
     await beginWork(chain, session, services);
     if (!chain.opened.aside) services.later(() => services.scratch.warm(worktree, chain.opened.base.tree));
     return { data: { chain: chain.id }, text: afterApproval(chain, chains.rules(chain), again) };
