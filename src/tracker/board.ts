@@ -48,7 +48,7 @@ export interface FeatureState extends Feature {
   health: Health;
   /** The suite's counts at the latest proof. */
   testCounts?: { passed: number; failed: number; skipped: number };
-  /** Its own criteria and those of its revisions. */
+  /** Its own criteria and those of its revisions; without any, those of its latest proof. */
   allCriteria: { text: string; proven: boolean }[];
   /** The linked files that exist, with those from proven chains. */
   files: { sources: string[]; tests: string[]; docs: string[] };

@@ -26,9 +26,14 @@ export function proofOf(
 ): Finding & Pick<FeatureState, "health" | "testCounts" | "allCriteria"> {
   const proofs = ofType(records, "proof"), again = `Run /assay:implement ${feature.key}`;
   const changes = (proof: (typeof proofs)[number]) => changesSince(proof, links.code, feature, scene);
-  const current = proofs.findLast((proof) => changes(proof).length === 0), latest = current ?? proofs.at(-1);
-  const shown = new Set(proofs.flatMap(({ state, criteria }) => state === "proven" ? criteria.map(plainText) : []));
-  const allCriteria = criteriaOf(feature).map((text) => ({ text, proven: shown.has(plainText(text)) }));
+  const fitting = proofs.filter((proof) => changes(proof).length === 0), current = fitting.at(-1);
+  const latest = current ?? proofs.at(-1),
+    isWhole = (proof: (typeof proofs)[number]) => proof.receipt && proof.state === "proven";
+  // A whole chain ran the suite, which holds what earlier chains proved. Checks on their own show only themselves.
+  const counted = (fitting.some(isWhole) ? proofs : fitting).filter(({ state }) => state === "proven");
+  const shown = new Set(counted.flatMap(({ criteria }) => criteria.map(plainText))), own = criteriaOf(feature);
+  const wanted = own.length > 0 ? own : proofs.findLast(isWhole)?.criteria ?? [];
+  const allCriteria = wanted.map((text) => ({ text, proven: shown.has(plainText(text)) }));
   const open = allCriteria.filter(({ proven }) => !proven).map(({ text }) => `"${oneLine(text, 60)}"`);
   const nowhere = [...feature.sources, ...feature.tests].filter((link) => scene.now.expand(link).length === 0);
   const judge = (): [Health, Finding] => {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Document, isMap, isNode, isScalar, isSeq, YAMLMap } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, visit, YAMLMap } from "yaml";
 import { type Fields, isFields } from "./schema.ts";
 import { documentOf, pairAt } from "./yaml-reading.ts";
 
@@ -11,8 +11,14 @@ function written(value: unknown): unknown {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function commentsOf(...nodes: unknown[]): string[] {
-  return nodes.flatMap((node) => isNode(node) ? [node.commentBefore ?? [], node.comment ?? []].flat() : []);
+/** The comments on and in nodes that are about to go. They move to what holds those nodes. */
+function commentsOf(...nodes: unknown[]): string | undefined {
+  const found: unknown[] = [];
+  for (const node of nodes) {
+    if (isNode(node)) visit(node, { Node: (_, inner) => void found.push(inner.commentBefore, inner.comment) });
+    else if (typeof node === "string") found.push(node);
+  }
+  return found.filter(Boolean).join("\n") || undefined;
 }
 
 /** Changes only what differs, so that every other node keeps its place, its style and its comments. */
@@ -25,9 +31,10 @@ function reconcile(document: Document, node: unknown, before: unknown, after: un
       const at = spare.findIndex((old) => isDeepStrictEqual(old.value, value));
       return at >= 0 ? spare.splice(at, 1)[0].item : document.createNode(written(value));
     });
+    node.comment = commentsOf(...spare.map(({ item }) => item), node.comment);
     return node;
   }
-  const kept = { commentBefore: commentsOf(node).join("\n") || undefined };
+  const kept = { commentBefore: isMap(node) ? undefined : commentsOf(node) };
   if (!isFields(after) || node && !isMap(node) && !isScalar(node)) {
     return Object.assign(document.createNode(written(after)), kept);
   }
@@ -41,7 +48,7 @@ function reconcile(document: Document, node: unknown, before: unknown, after: un
       else map.add(document.createPair(name, value));
     } else if (pair) {
       map.items.splice(map.items.indexOf(pair), 1);
-      map.comment = [...commentsOf(pair.key, pair.value), map.comment ?? []].flat().join("\n") || undefined;
+      map.comment = commentsOf(pair.key, pair.value, map.comment);
     }
   }
   return map;

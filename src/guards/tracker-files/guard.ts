@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { NOTES_REF } from "../../git/notes.ts";
 import { DEFINITIONS, FEATURES, isTrackerPath } from "../../git/tracker-files.ts";
 import { type FileEffect, type GitCall, textsOf } from "../effects/effects.ts";
 import { reaches } from "../effects/selection.ts";
@@ -36,10 +37,24 @@ function restoresOne({ subcommand, args, cwd }: GitCall): boolean {
     .some((path) => isDefinition(path) && existsSync(path));
 }
 
+/** Acceptances, reviews and receipts are notes. One that the model wrote, or a revocation that it removed, would count. */
+function writesRecords({ subcommand, args, config, invocation }: GitCall): boolean {
+  if (subcommand !== "notes" && subcommand !== "update-ref") return false;
+  const words = textsOf(args), named = [...words, config["core.notesref"], invocation.env.GIT_NOTES_REF?.text];
+  if (subcommand === "update-ref") return words.includes(NOTES_REF);
+  return named.some((word) => /^(--ref=)?((refs\/)?notes\/)?assay$/.test(word ?? "")) &&
+    words.some((word) => /^(add|append|copy|edit|merge|remove|prune)$/.test(word));
+}
+
 /** A release check reads the definitions, so the model changes them only where a person is asked. */
 export const trackerFilesGuard: Guard = {
   name: "tracker-files",
   check(_, effects, context) {
+    if (effects.git.some(writesRecords)) {
+      const reason = `${NOTES_REF} holds receipts and a person's acceptances, so only Assay writes it. ` +
+        "`assay receipt --push` shares it, and `assay release check` fetches it.";
+      return { verdict: "deny", reason };
+    }
     if (!filesWithGitRemovals(effects).some((file) => changes(file, context)) && !effects.git.some(restoresOne)) return;
     return {
       verdict: "deny",
