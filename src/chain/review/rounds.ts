@@ -118,7 +118,7 @@ export async function fileReport(
     copy: round.subject?.root,
     plan: round.subject?.plan,
     folder: chain.folder,
-    trees: [...new Set([round.tree, round.from, chain.opened.base.tree])],
+    trees: [...new Set([round.tree, round.from, ...round.subject ? [] : [chain.opened.base.tree]])],
     criteria: chain.plan.criteria.map(({ text }) => text),
   });
   const findings = graded.map((finding) => ({
