@@ -25,6 +25,7 @@ const EXAMPLES: Record<string, string[]> = {
   "scan": ["", "src .env.example", "--staged"],
   "allow": ['3f9a1c0b7d2e --reason "A test fixture"'],
   "undo": ["", "last", "last src/parser.ts"],
+  "work": ["csv-export --suite 'npm test' --setup 'npm ci'", "list", 'retry csv-export --answer "Use semicolons"'],
   "trail": ["list --live", "search rate limiter"],
   "trail list": ["--live", "--repo --days 7"],
   "trail show": ["fix-login"],

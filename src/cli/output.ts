@@ -11,8 +11,8 @@ export interface OutputOptions {
 export const USUAL_LIMITS = { log: "20", ledger: "50" };
 
 /** Adds a command that reports, and so takes `--json`. */
-export function reportingCommand(parent: Command, usage: string, description: string): Command {
-  return parent.command(usage).description(description).option("--json", "print JSON");
+export function reportingCommand(parent: Command, usage: string, description: string, isDefault = false): Command {
+  return parent.command(usage, { isDefault }).description(description).option("--json", "print JSON");
 }
 
 /** Ends a command's --help with command lines to copy. */

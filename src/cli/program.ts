@@ -11,6 +11,7 @@ import { addSetupCommands } from "./commands/setup.ts";
 import { addTrackerCommands } from "./commands/tracker.ts";
 import { addTrailCommands } from "./commands/trail.ts";
 import { addUndoCommands } from "./commands/undo.ts";
+import { addWorkCommands } from "./commands/work.ts";
 import { addExamples } from "./examples.ts";
 
 export async function runProgram(args: string[]): Promise<void> {
@@ -28,6 +29,7 @@ export async function runProgram(args: string[]): Promise<void> {
   addUndoCommands(program);
   addTrailCommands(program.commandsGroup("Sessions:"));
   addTrackerCommands(program.commandsGroup("Features:"));
+  addWorkCommands(program);
   addSetupCommands(program.commandsGroup("Setup:"));
   addConfigCommands(program);
   addCompletionCommands(program);

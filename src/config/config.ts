@@ -5,6 +5,7 @@ import { GUARD_SETTINGS } from "./guard-settings.ts";
 import { SESSION_SETTINGS } from "./session-settings.ts";
 import { type Setting, setting } from "./setting.ts";
 import { TRAIL_SETTINGS } from "./trail-settings.ts";
+import { WORK_SETTINGS } from "./work-settings.ts";
 
 const ALL = {
   "daemon.idleMinutes": setting(z.number().positive().describe("When an unused daemon exits."), 60, { personal: true }),
@@ -13,6 +14,7 @@ const ALL = {
   ...AUTOPILOT_SETTINGS,
   ...SESSION_SETTINGS,
   ...TRAIL_SETTINGS,
+  ...WORK_SETTINGS,
 };
 
 export type ConfigKey = keyof typeof ALL;

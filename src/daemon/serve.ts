@@ -40,6 +40,7 @@ export async function serve(): Promise<void> {
   const isCurrent = () => liveAddress(home)?.token === token;
 
   let lastUsed = Date.now(), busy = 0, closing: Promise<never> | undefined;
+  const isIdle = () => busy === 0 && !services.orders.isBusy;
   const exit = () =>
     closing ??= (async () => {
       if (isCurrent()) withdrawAddress(home);
@@ -50,7 +51,7 @@ export async function serve(): Promise<void> {
   const activity: Activity = {
     touch: () => void (lastUsed = Date.now()),
     during: (work) => (busy++, work.finally(() => (busy--, activity.touch()))),
-    retire: () => busy === 0 && Boolean(exit()),
+    retire: () => isIdle() && Boolean(exit()),
   };
   const door = new Door(routes(services, token, activity).fetch);
   const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, door.admit);
@@ -60,7 +61,7 @@ export async function serve(): Promise<void> {
   setInterval(() => {
     const idleMs = services.configs.for(undefined).config["daemon.idleMinutes"] * 60_000;
     // With its state folder gone, nobody can reach or stop this daemon.
-    if (!isCurrent() || services.storeWatch.needsReopening() || busy === 0 && Date.now() - lastUsed > idleMs) exit();
-    else releaseMemory(busy === 0 && Date.now() - lastUsed > CHECK_EVERY_MS ? "resting" : "busy");
+    if (!isCurrent() || services.storeWatch.needsReopening() || isIdle() && Date.now() - lastUsed > idleMs) exit();
+    else releaseMemory(isIdle() && Date.now() - lastUsed > CHECK_EVERY_MS ? "resting" : "busy");
   }, CHECK_EVERY_MS);
 }

@@ -17,6 +17,7 @@ import { StoreWatch } from "./store-watch.ts";
 import { Tickets } from "./tickets.ts";
 import { Tracking } from "./tracker/tracking.ts";
 import { Trailing } from "./trailing.ts";
+import { Orders } from "./work/orders.ts";
 
 const TIDY_EVERY_MS = 60_000;
 
@@ -34,6 +35,7 @@ export class Services {
   readonly configNotices: ConfigNotices = new ConfigNotices();
   readonly guarding: Guarding = new Guarding(this);
   readonly chainHooks: ChainHooks = new ChainHooks(this);
+  readonly orders: Orders = new Orders(this);
   readonly trailing: Trailing = new Trailing(this);
   readonly tracking: Tracking = new Tracking(this);
   private readonly due: (() => unknown)[] = [];
@@ -85,6 +87,7 @@ export class Services {
     await this.tickets.load();
     await this.chains.load();
     await this.modes.load();
+    await this.orders.load();
     await this.guarding.start();
   }
 

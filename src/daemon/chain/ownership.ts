@@ -45,11 +45,15 @@ export class Ownership {
     return { context: reminders.filter(Boolean).join("\n") || undefined };
   }
 
-  async onEnd({ payload }: HookEvent): Promise<undefined> {
-    for (const chain of this.services.chains.ofSession(payload.session_id)) {
+  onEnd({ payload }: HookEvent): Promise<undefined> {
+    // After `/clear` or `/branch` the process lives on, and so may its agents.
+    return this.leave(payload.session_id, ["clear", "resume"].includes(payload.reason ?? ""));
+  }
+
+  async leave(session: string, agentsLiveOn = false): Promise<undefined> {
+    for (const chain of this.services.chains.ofSession(session)) {
       await chain.setInTurn(false);
-      // After `/clear` or `/branch` the process lives on, and so may its reviewers.
-      const ended = ["clear", "resume"].includes(payload.reason ?? "") ? [] : chain.working;
+      const ended = agentsLiveOn ? [] : chain.working;
       await chain.append({ type: "left" }, ...ended.map(({ id }) => ({ type: "finished" as const, spawn: id })));
     }
   }

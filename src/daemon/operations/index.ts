@@ -19,6 +19,7 @@ import { SETUP_OPERATIONS } from "./setup.ts";
 import { TRACKER_OPERATIONS } from "./tracker/index.ts";
 import { TRAIL_OPERATIONS } from "./trail.ts";
 import { UNDO_OPERATIONS } from "./undo.ts";
+import { WORK_OPERATIONS } from "./work.ts";
 
 const ALL: Operation[] = [
   ...[plan, next, report, decide, start, status, ledger, journal],
@@ -30,6 +31,7 @@ const ALL: Operation[] = [
   ...GUARD_OPERATIONS,
   ...SECRET_OPERATIONS,
   ...UNDO_OPERATIONS,
+  ...WORK_OPERATIONS,
   ...TRAIL_OPERATIONS,
   ...TRACKER_OPERATIONS,
 ];
