@@ -9,6 +9,7 @@ import { addReceiptCommands } from "./commands/receipt.ts";
 import { addSecretCommands } from "./commands/secrets.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addTrackerCommands } from "./commands/tracker.ts";
+import { addStepwiseCommands } from "./commands/stepwise.ts";
 import { addTrailCommands } from "./commands/trail.ts";
 import { addUndoCommands } from "./commands/undo.ts";
 import { addWorkCommands } from "./commands/work.ts";
@@ -22,6 +23,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride(({ exitCode }) => Deno.exit(exitCode === 0 ? 0 : 2));
   addChainCommands(program.commandsGroup("Chains:"));
+  addStepwiseCommands(program);
   addReceiptCommands(program);
   addPageCommands(program);
   addGuardCommands(program.commandsGroup("Guards:"));

@@ -3,6 +3,8 @@ import { oneLine } from "../../core/text.ts";
 import type { Plan } from "../plan.ts";
 import { autopilot } from "./autopilot/flow.ts";
 import { build } from "./build.ts";
+import { converge } from "./converge/flow.ts";
+import { cover } from "./cover/flow.ts";
 import { debrief } from "./debrief/flow.ts";
 import type { Flow } from "./definition.ts";
 import { discover } from "./discover/flow.ts";
@@ -11,14 +13,20 @@ import { gauntlet } from "./gauntlet/flow.ts";
 import { planReview } from "./plan-review/flow.ts";
 import { review } from "./review/flow.ts";
 import { securityReview } from "./security-review/flow.ts";
+import { stepwise } from "./stepwise/flow.ts";
 import { team } from "./team/flow.ts";
 import { verify } from "./verify/flow.ts";
+import { wargame } from "./wargame/flow.ts";
 
 /** A function, because flows import the engine that imports this. */
 function flows(): Record<string, Flow> {
   return {
     build,
     autopilot,
+    stepwise,
+    wargame,
+    converge,
+    cover,
     team,
     "fix-bug": fixBug,
     discover,

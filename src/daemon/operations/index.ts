@@ -17,12 +17,13 @@ import { RECEIPT_OPERATIONS } from "./receipt.ts";
 import { SECRET_OPERATIONS } from "./secrets.ts";
 import { SETUP_OPERATIONS } from "./setup.ts";
 import { TRACKER_OPERATIONS } from "./tracker/index.ts";
+import { stepwise } from "./stepwise.ts";
 import { TRAIL_OPERATIONS } from "./trail.ts";
 import { UNDO_OPERATIONS } from "./undo.ts";
 import { WORK_OPERATIONS } from "./work.ts";
 
 const ALL: Operation[] = [
-  ...[plan, next, report, decide, start, status, ledger, journal],
+  ...[plan, next, report, decide, start, status, ledger, journal, stepwise],
   ...MODE_OPERATIONS,
   ...RECEIPT_OPERATIONS,
   ...PAGE_OPERATIONS,

@@ -28,6 +28,7 @@ const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolea
       /^(check|help)$/.test(subcommand) && !flags.some((flag) => flag.startsWith("--remote")),
   ],
   ["pulse", (operands) => !operands.some((word) => /^(on|off)$|[$`]/.test(word))],
+  ["stepwise", ([subcommand = "help"]) => /^(status|summary|help)$/.test(subcommand)],
   ["undo", ([snapshot = "list"]) => snapshot === "list"],
   ["trail", ([subcommand = "list"]) => /^(list|show|search|lineage|handoff|file|help)$/.test(subcommand)],
 ]);
