@@ -11,6 +11,8 @@ import { discover } from "./discover/flow.ts";
 import { fixBug } from "./fix-bug/flow.ts";
 import { gauntlet } from "./gauntlet/flow.ts";
 import { planReview } from "./plan-review/flow.ts";
+import { prFix } from "./pr-fix/flow.ts";
+import { prReview } from "./pr-review/flow.ts";
 import { review } from "./review/flow.ts";
 import { securityReview } from "./security-review/flow.ts";
 import { stepwise } from "./stepwise/flow.ts";
@@ -34,6 +36,8 @@ function flows(): Record<string, Flow> {
     review,
     "plan-review": planReview,
     gauntlet,
+    "pr-review": prReview,
+    "pr-fix": prFix,
     verify,
     "security-review": securityReview,
   };

@@ -10,7 +10,7 @@ const receipt = operation({
   input: z.object({}),
   callers: ["person"],
   async run(_, { services: { chains }, cwd }) {
-    const worktree = findWorktree(cwd), chain = worktree && await chains.current(worktree);
+    const worktree = findWorktree(cwd), chain = worktree && await chains.current(worktree, { asides: false });
     if (!chain) return { data: null, text: "" };
     const standing = await chains.assess(chain);
     // Git may have collected the drafts of a chain that is history, so its note is the better source.
