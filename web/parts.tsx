@@ -85,14 +85,14 @@ export const Notice: FC<{ text: string }> = ({ text }) => (
   </p>
 );
 
-export const Problem: FC<{ title: string; text: string }> = ({ title, text }) => (
+export const Outcome: FC<{ title: string; text: string; back?: Link }> = ({ title, text, back }) => (
   <div class="narrow">
     <h1>{title}</h1>
     <p class="lines">
       <Prose text={text} />
     </p>
     <p>
-      <a class="button" href="/">Go to the overview</a>
+      <a class="button" href={back?.href ?? "/"}>{back?.label ?? "Go to the overview"}</a>
     </p>
   </div>
 );

@@ -1,7 +1,6 @@
 import type { FC } from "hono/jsx";
 import { criterionId } from "../../src/chain/obligations/criteria.ts";
 import type { Obligation } from "../../src/chain/obligations/obligation.ts";
-import type { Plan } from "../../src/chain/plan.ts";
 import { someOf } from "../../src/core/text.ts";
 import { choicesFor } from "../../src/daemon/page/chains/choices.ts";
 import type { ChainSummary } from "../../src/daemon/page/chains/summary.ts";
@@ -18,7 +17,7 @@ const NAMES = new Map([
 ]);
 
 /** An obligation of any flow, in a person's words where there are some. */
-export function nameOf(id: string, { criteria }: Pick<Plan, "criteria">): string {
+export function nameOf(id: string, { criteria }: { criteria: { text: string }[] }): string {
   const number = criteria.findIndex((_, at) => id === `${criterionId(at)}-can-fail`) + 1;
   if (number) return `The check of criterion ${number} can fail`;
   return criteria.find((_, at) => id === criterionId(at))?.text ?? NAMES.get(id) ??

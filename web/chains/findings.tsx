@@ -4,11 +4,12 @@ import { type Finding, placeOf } from "../../src/chain/review/findings.ts";
 import { choice, isDecidable } from "../../src/daemon/page/chains/choices.ts";
 import type { ShownFinding } from "../../src/daemon/page/chains/sources.ts";
 import type { ChainSummary } from "../../src/daemon/page/chains/summary.ts";
+import type { Link } from "../../src/daemon/page/waiting/source.ts";
 import { redact } from "../../src/secrets/redact.ts";
 import { Badge, Buttons, Empty, Facts, Meta, Prose, Section, type Tone } from "../parts.tsx";
 
-export const SEVERITIES: Record<Severity, Tone> = { critical: "bad", important: "warn", suggestion: "plain" };
-export const FATES: Record<Finding["fate"], Tone> = {
+const SEVERITIES: Record<Severity, Tone> = { critical: "bad", important: "warn", suggestion: "plain" };
+const FATES: Record<Finding["fate"], Tone> = {
   standing: "busy",
   fixed: "good",
   dismissed: "plain",
@@ -41,7 +42,7 @@ const Source: FC<ShownFinding> = ({ finding, excerpt }) => (
   </figure>
 );
 
-const Card: FC<ShownFinding & { summary: ChainSummary }> = ({ finding, excerpt, summary: { chain, parked } }) => {
+export const FindingCard: FC<ShownFinding & { choices?: Link[] }> = ({ finding, excerpt, choices = [] }) => {
   const { id, severity, fate, claim, seats, round, otherClaims = [], reproduction, dispute, ruling } = finding;
   return (
     <li id={id && `finding-${id}`} class="finding card">
@@ -64,14 +65,18 @@ const Card: FC<ShownFinding & { summary: ChainSummary }> = ({ finding, excerpt, 
             Ruling: ruling !== fate && ruling,
           }}
         />
-        {fate === "standing" && isDecidable(chain) && !parked && (
-          <Buttons links={[choice(chain, "Waive", "waive", { target: id! })]} about={id} />
-        )}
+        <Buttons links={choices} about={id} />
       </div>
       <Source finding={finding} excerpt={excerpt} />
     </li>
   );
 };
+
+function choicesAbout({ finding: { id, fate } }: ShownFinding, { chain, parked }: ChainSummary): Link[] {
+  return id && fate === "standing" && isDecidable(chain) && !parked
+    ? [choice(chain, "Waive", "waive", { target: id })]
+    : [];
+}
 
 const weightOf = ({ finding: { fate = "standing", severity } }: ShownFinding): number =>
   Object.keys(FATES).indexOf(fate) * 10 + Object.keys(SEVERITIES).indexOf(severity);
@@ -82,7 +87,9 @@ export const Findings: FC<{ summary: ChainSummary; findings: ShownFinding[] }> =
       ? <Empty title="No findings" text="What a reviewer reports appears here, beside the source that it quotes." />
       : (
         <ul class="stack">
-          {findings.toSorted((a, b) => weightOf(a) - weightOf(b)).map((shown) => <Card {...shown} summary={summary} />)}
+          {findings.toSorted((a, b) => weightOf(a) - weightOf(b)).map((shown) => (
+            <FindingCard {...shown} choices={choicesAbout(shown, summary)} />
+          ))}
         </ul>
       )}
   </Section>

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { ask, examples, print, reportingCommand } from "../output.ts";
+import { ask, examples, perform, print, reportingCommand } from "../output.ts";
 
 function openInBrowser(url: string): void {
   const browser = Deno.env.get("BROWSER") || (Deno.build.os === "darwin" ? "open" : "xdg-open");
@@ -19,4 +19,7 @@ export function addPageCommands(program: Command): void {
       if (!options.json) openInBrowser((outcome.data as { url: string }).url);
     });
   examples(open, "assay open", "assay open gates");
+
+  reportingCommand(program, "export <folder>", "write the feature board and the receipts as a static site")
+    .action((folder, options) => perform("export", { folder }, options));
 }

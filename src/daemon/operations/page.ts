@@ -8,12 +8,13 @@ const open = operation({
   name: "open",
   callers: ["person"],
   input: z.object({ page: z.string().trim().max(2000).default("/") }),
-  run({ page }, { services, cwd, env: { HOME, CLAUDE_CONFIG_DIR } }) {
+  run({ page }, { services, cwd, env }) {
     // Of a link only the path counts, so one from an earlier daemon works, and a code goes to no other host.
     const wanted = URL.parse(page, "http://127.0.0.1/");
     if (wanted?.protocol !== "http:") throw new UsageError("Name a page, such as `chains`, or give a link to one.");
     const url = new URL(pageLink(services.home, wanted.pathname + wanted.search));
-    url.searchParams.set("code", issueCode({ cwd, env: { HOME, CLAUDE_CONFIG_DIR } }));
+    const kept = Object.entries(env).filter(([name]) => name === "HOME" || name === "CLAUDE_CONFIG_DIR");
+    url.searchParams.set("code", issueCode({ cwd, env: Object.fromEntries(kept) }));
     return {
       data: { url: url.href },
       text: `${url.href}\nThis link signs one browser in, within ${CODE_MINUTES} minutes.`,
@@ -21,4 +22,11 @@ const open = operation({
   },
 });
 
-export const PAGE_OPERATIONS: Operation[] = [open];
+const exporting = operation({
+  name: "export",
+  callers: ["person"],
+  input: z.object({ folder: z.string().min(1) }),
+  run: async ({ folder }, context) => (await import("../page/export.ts")).exportSite(folder, context),
+});
+
+export const PAGE_OPERATIONS: Operation[] = [open, exporting];

@@ -2,13 +2,14 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { etag } from "hono/etag";
 import { ASSETS } from "../../../web/assets.ts";
-import { Problem } from "../../../web/parts.tsx";
+import { Outcome } from "../../../web/parts.tsx";
 import { Refusal, UsageError } from "../../core/errors.ts";
 import { liveAddress } from "../address.ts";
 import type { Activity } from "../routes.ts";
 import type { Services } from "../services.ts";
 import { ownOriginOnly, signedInOnly, strictHeaders } from "./access.tsx";
 import { chainRoutes } from "./chains/routes.tsx";
+import { featureRoutes } from "./features/routes.tsx";
 import { gates } from "./gates.tsx";
 import { overview } from "./overview.tsx";
 import { respond } from "./respond.tsx";
@@ -33,16 +34,17 @@ export function pageApp(services: Services, activity: Activity, explain: (error:
     .get("/", overview)
     .route("/chains", chainRoutes)
     .route("/sessions", sessionRoutes)
+    .route("/features", featureRoutes)
     .get("/gates", gates)
     .notFound((c) =>
-      respond(c, "Not found", <Problem title="There is nothing here" text="The link may be old, or mistyped." />, {
+      respond(c, "Not found", <Outcome title="There is nothing here" text="The link may be old, or mistyped." />, {
         still: true,
         status: 404,
       })
     )
     .onError((error, c) => {
       const status = error instanceof UsageError ? 400 : error instanceof Refusal ? 409 : 500;
-      return respond(c, "Not done", <Problem title="That did not work" text={explain(error)} />, {
+      return respond(c, "Not done", <Outcome title="That did not work" text={explain(error)} />, {
         still: true,
         status,
       });

@@ -2,10 +2,9 @@ import type { Chain } from "../../../chain/chain.ts";
 import type { Standing } from "../../../chain/chains.ts";
 import { messageOf } from "../../../core/errors.ts";
 import { projectName } from "../projects.ts";
+import { Recent } from "../recent.ts";
 import type { Visit } from "../visit.ts";
 
-/** A page that only keeps itself up to date gives each chain at most a fiftieth of the time. */
-const REST_FACTOR = 50, LEAST_REST_MS = 1000;
 /** A list looks at the files of this many chains before it is shown. The others catch up a moment later. */
 const FRESH_IN_A_LIST = 4;
 
@@ -17,7 +16,7 @@ export interface ChainSummary {
   parked?: string;
 }
 
-const latest = new WeakMap<Chain, { facts: number; until: number; summary: Promise<ChainSummary> }>();
+const latest = new Recent<ChainSummary>();
 
 async function look({ services: { chains } }: Visit, chain: Chain): Promise<ChainSummary> {
   const project = projectName(chain.place.root);
@@ -42,20 +41,9 @@ async function look({ services: { chains } }: Visit, chain: Chain): Promise<Chai
   }
 }
 
-function lookAgain(visit: Visit, chain: Chain): Promise<ChainSummary> {
-  const started = Date.now(), entry = { facts: chain.history.length, until: Infinity, summary: look(visit, chain) };
-  latest.set(chain, entry);
-  return entry.summary.finally(() =>
-    entry.until = Date.now() + Math.max(LEAST_REST_MS, (Date.now() - started) * REST_FACTOR)
-  );
-}
-
 /** Where a chain stands. Unless it has to be `fresh`, an edit to its files may take some seconds to show. */
 export function summaryOf(visit: Visit, chain: Chain, fresh = !visit.polling): Promise<ChainSummary> {
-  const known = latest.get(chain);
-  return !fresh && known?.facts === chain.history.length && Date.now() < known.until
-    ? known.summary
-    : lookAgain(visit, chain);
+  return latest.get(chain.id, { fresh, basis: chain.history.length }, () => look(visit, chain));
 }
 
 /** The chains that have not ended, the latest active first. */

@@ -2,9 +2,10 @@ import { log } from "../../log.ts";
 import { waitingChains } from "./chains.ts";
 import { waitingSessions } from "./sessions.ts";
 import type { Scene, Source, Waiting } from "./source.ts";
+import { waitingVersions } from "./versions.ts";
 
 /** To put something else before the person, add its source here. */
-const SOURCES: Source[] = [waitingChains, waitingSessions];
+const SOURCES: Source[] = [waitingChains, waitingSessions, waitingVersions];
 
 /** All that waits for the person, the longest wait first. A source that fails does not hide the others. */
 export async function waitingFor(scene: Scene): Promise<Waiting[]> {
