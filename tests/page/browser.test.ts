@@ -18,7 +18,7 @@ Deno.test(
     await using person = await browser(box);
     const { page } = person;
     const expected = {
-      "/": [/Approve Assay's plan/, /The logo is legible/, /Apply coupons/, /Proven/, /hook calls/],
+      "/": [/Approve Assay's plan/, /The logo is legible/, /Apply coupons/, /Version 1/, /Proven/, /hook calls/],
       "/chains": [/Apply coupons/, /Limit requests per key/],
       [chain]: [/The suite passes Stale/, /Round 1: 2 findings/, /F1criticalstanding/, /quote not in the code/],
       [`${chain}/diff`]: [/src\/cart\.js\+6/, /percent \/ 100/],
@@ -27,6 +27,16 @@ Deno.test(
       [`${chain}/decide?action=waive&target=F1`]: [/Waive, unfixed\?/, /never divided by 100/],
       "/sessions": [/4 of 4 shown/],
       [`/sessions/${ids.cleared}`]: [new RegExp(`claude --resume ${ids.cleared}`), /after \/clear/, /# Handoff/],
+      "/features": [
+        /To accept/,
+        /released1.*API keys/,
+        /Make a first call/,
+        /For paying shops/,
+        /needs a review/,
+        /\d of \d+ missing/,
+      ],
+      "/features/keys": [/A stolen key is used/, /it has had no security review/],
+      "/features/limits": [/Version 1/, /No key can starve the others/],
       "/gates": [/git commit --no-verify/, /skipped-checks/, /assay undo \w{8}/, /95th percentile/],
     };
 
@@ -44,6 +54,14 @@ Deno.test(
         );
       }
     }
+    await person.visit("/");
+    await page.getByRole("link", { name: /^Accept: / }).click();
+    await person.sees("Accept version 1?", "h1");
+    assert.deepEqual(await person.barriers(), []);
+    await page.getByRole("button", { name: "Accept" }).click();
+    await person.sees("accepted by Test", "#versions");
+    assert.equal((await box.json(["feature", "show", "limits"], { cwd: `${box.home}/api` })).accepted, true);
+
     await person.visit(chain);
     assert.equal(await page.locator("#finding-F1 [data-line='8'] mark").textContent(), "total(items) * percent");
     await person.visit(`/sessions/${ids.asking}`);

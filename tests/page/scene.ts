@@ -1,6 +1,7 @@
 // A little of everything that the page shows, made by real chains, hooks and transcripts.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { stringify } from "yaml";
 import { session } from "../support/chain.ts";
 import { TOOL_PREFIX } from "../support/mcp.ts";
 import { transcript } from "../trail/support.ts";
@@ -25,6 +26,36 @@ function repository(box, name, files, branch) {
     box.gitIn(root, ...args);
   }
   return root;
+}
+
+function definitions(say) {
+  const threats = [{ stride: "spoofing", threat: say("A stolen key is used"), mitigation: "Keys can be revoked" }];
+  const files = {
+    "product": { name: say("Shop API"), tiers: ["Free", { name: "Pro", description: say("For paying shops") }] },
+    "features/limits": {
+      title: say("Rate limits"),
+      tier: "Free",
+      priority: "high",
+      description: say("No key can starve the others."),
+    },
+    "features/keys": {
+      title: say("API keys"),
+      tier: "Free",
+      discovered: true,
+      sources: ["keys.conf"],
+      security: { data: ["credentials"], threats },
+    },
+    "features/hooks": { title: say("Webhooks"), tier: "Pro", criteria: [say("A failed delivery is retried")] },
+    "features/usage": { title: "Usage reports", tier: "Pro", backlog: true },
+    "journeys/first-call": {
+      title: say("Make a first call"),
+      type: "critical",
+      steps: [{ feature: "keys", action: say("Create a key") }, { feature: "limits", action: "Call the API" }],
+    },
+  };
+  return Object.fromEntries(
+    Object.entries(files).map(([name, definition]) => [`.assay/${name}.yaml`, stringify(definition)]),
+  );
 }
 
 /** A session that has been given `prompt`, with its transcript. Use with `await using`. */
@@ -91,13 +122,19 @@ async function waitingChain(box, say) {
   return (await self.status()).id;
 }
 
-/** Proven and committed. Its terminal has since been cleared, and now asks for the next plan's approval. */
+/** Proven and committed, so a version of its feature waits. Its terminal has since been cleared, and now asks for the next plan's approval. */
 async function deliveredChain(box, say) {
-  const cwd = repository(box, "api", { "limits.conf": "burst = 10\n" }, "rate-limits"),
+  const cwd = repository(box, "api", {
+      "limits.conf": "burst = 10\n",
+      "keys.conf": "length = 32\n",
+      ...definitions(say),
+    }, "rate-limits"),
     env = { CLAUDE_PID: String(Deno.pid) };
+  box.gitIn(cwd, "tag", "v1.0");
   await using self = await prompted(box, cwd, say("Limit each API key to 100 requests a minute"));
   await self.plan({
     title: say("Limit requests per key"),
+    feature: "limits",
     suite: "grep -q burst limits.conf",
     criteria: [{ text: "A key gets 100 requests a minute", check: "grep -q minute limits.conf" }],
   });

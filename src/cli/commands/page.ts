@@ -1,4 +1,7 @@
 import type { Command } from "commander";
+import { printable } from "../../core/text.ts";
+import { tryFetchNotes } from "../../git/notes.ts";
+import { findWorktree } from "../../git/worktree.ts";
 import { ask, examples, perform, print, reportingCommand } from "../output.ts";
 
 function openInBrowser(url: string): void {
@@ -21,5 +24,11 @@ export function addPageCommands(program: Command): void {
   examples(open, "assay open", "assay open gates");
 
   reportingCommand(program, "export <folder>", "write the feature board and the receipts as a static site")
-    .action((folder, options) => perform("export", { folder }, options));
+    .option("--no-fetch", "use only the receipts that are here")
+    .action(async (folder, options) => {
+      // Git runs in this process, where the person's credentials are.
+      const root = findWorktree(Deno.cwd())?.root, warning = root && options.fetch && await tryFetchNotes(root);
+      if (warning) console.error("%s", printable(warning));
+      await perform("export", { folder }, options);
+    });
 }

@@ -2,7 +2,6 @@ import { dirname, join, resolve } from "node:path";
 import { siteFiles } from "../../../web/export/site.tsx";
 import { parseReceipt, type Receipt } from "../../chain/receipt/format.ts";
 import { scrubberFor } from "../../chain/receipt/scrub.ts";
-import { fetchReceipts } from "../../chain/receipt/store.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { entryAt } from "../../core/files.ts";
 import { count } from "../../core/text.ts";
@@ -73,7 +72,7 @@ async function write(folder: string, files: Map<string, string>): Promise<void> 
 
 export async function exportSite(to: string, context: OperationContext): Promise<Outcome> {
   const worktree = trackedWorktree(context), { root } = worktree, folder = resolve(context.cwd, to);
-  const unfetched = await fetchReceipts(root), commit = await headCommit(worktree);
+  const commit = await headCommit(worktree);
   const [board, { receipts, unreadable }] = await Promise.all([
     context.services.tracking.board(worktree),
     receiptsIn(root),
@@ -102,7 +101,6 @@ export async function exportSite(to: string, context: OperationContext): Promise
       join(folder, "index.html")
     }`,
     unreadable > 0 && `Left out ${count(unreadable, "receipt")} that cannot be read.`,
-    unfetched,
   ];
   return {
     data: { folder, features: board.features.length, receipts: receipts.length, unreadable },
