@@ -9,6 +9,7 @@ import { ChainRows, NO_CHAINS } from "./chains/list.tsx";
 import { amount, Badge, Buttons, duration, Empty, Facts, Meta, Notice, Prose, Section, When } from "./parts.tsx";
 import { SessionRows, TrailUnready } from "./sessions/row.tsx";
 
+const SHOWN_WAITING = 20;
 const SHOWN_ENDED = 4;
 const SHOWN_CHARACTERS = 700;
 
@@ -64,13 +65,20 @@ export const Overview: FC<Props> = ({ waiting, sessions, live, ended, health }) 
     <>
       <h1>Waits for you{waiting.length > 0 && <span class="count urgent">{waiting.length}</span>}</h1>
       {waiting.length > 0
-        ? <ul id="waiting" class="rows waiting">{waiting.map((item) => <WaitingRow {...item} />)}</ul>
+        ? (
+          <ul id="waiting" class="rows waiting">
+            {waiting.slice(0, SHOWN_WAITING).map((item) => <WaitingRow {...item} />)}
+          </ul>
+        )
         : (
           <Empty
             title="Nothing waits for you"
             text="Questions, approvals, versions to accept and blocked runs appear here as they come up."
           />
         )}
+      {waiting.length > SHOWN_WAITING && (
+        <p class="footnote">{waiting.length - SHOWN_WAITING} more wait behind these.</p>
+      )}
       <div class="split">
         <div>
           <Section title="Open chains" count={open.length} aside={<a href="/chains">All chains</a>}>

@@ -83,16 +83,21 @@ Deno.test("a question waits until its session goes on, and an unchanged page is 
   assert.equal((await person.send("/gates", { headers })).status, 200);
 });
 
-Deno.test("no tab of a chain shows a credential from its files", async () => {
+Deno.test("no page shows a credential from a file, a plan or a definition", async () => {
   const token = fakeSecret("vercel-token");
-  await using chain = await openChain({ ...QUICK, work: { "app.txt": `one\ntwo\ntoken = "${token}"\nfour\n` } });
+  await using chain = await openChain({
+    files: { ...QUICK.files, ".assay/features/four.yaml": `title: Four ${token}\n` },
+    plan: { ...QUICK.plan, title: `Add ${token}` },
+    work: { "app.txt": `one\ntwo\ntoken = "${token}"\nfour\n` },
+  });
   await chain.next();
   await chain.review(() => ({ findings: [CRITICAL] }));
   const person = await visitor(chain.box), { id } = await chain.status();
 
-  for (const tab of ["", "/diff"]) {
-    const html = await person.html(`/chains/${id}${tab}`);
-    assert.match(html, /token = &quot;\[redacted /);
-    assert.ok(!html.includes(token), tab);
+  const tabs = ["", "/diff", "/journal", "/decide?action=abandon"].map((tab) => `/chains/${id}${tab}`);
+  for (const path of [...tabs, "/", "/chains", "/sessions/session-1", "/features", "/features/four"]) {
+    const html = await person.html(path);
+    assert.match(html, /\[redacted /, path);
+    assert.ok(!html.includes(token), path);
   }
 });

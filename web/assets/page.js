@@ -29,7 +29,8 @@ document.addEventListener("htmx:config:request", (event) => {
 });
 
 document.addEventListener("htmx:before:response", (event) => {
-  if (event.detail.ctx.response.status !== 401) return;
+  // Another daemon does not know this browser, and one that is stopping answers 503.
+  if (![401, 403, 503].includes(event.detail.ctx.response.status)) return;
   event.preventDefault();
   disconnect();
 });

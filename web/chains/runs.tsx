@@ -41,7 +41,7 @@ const Ended: FC<{ run: Timed<Run>; number: number; tree: string }> = ({ run, num
             outcomeOf(run),
             result && duration(result.durationMs),
             <When at={at} />,
-            isStale && <span class="word warn">Stale: edited since</span>,
+            isStale && <span class="word busy">Stale: edited since</span>,
           ]}
         />
         {result?.tail && (

@@ -33,7 +33,7 @@ const SecurityProfile: FC<{ feature: FeatureState }> = ({ feature }) => {
             Findings: bullets(review?.findings ?? []),
             Threats: bullets(threats.map(({ stride, threat, mitigation = "No mitigation." }) => (
               <>
-                <strong>{stride.replaceAll("-", " ")}:</strong> {threat} <span class="quiet">{mitigation}</span>
+                <strong>{stride.replaceAll("-", " ")}:</strong> {threat} <p class="quiet">{mitigation}</p>
               </>
             ))),
             OWASP: bullets(OWASP_IDS.filter((id) => answers[id]).map((id) => `${OWASP[id]}: ${answers[id]}`)),
