@@ -51,8 +51,6 @@ export interface HookEvent {
 export function parseHookMessage(message: string): HookEvent {
   const [pid, attended, home, configDir, projectDir, pluginRoot, tmpdir, json] = message.split("\x1f", 8);
   const payload = parsePayload(json ?? "") as unknown as Payload;
-  if (typeof payload.hook_event_name !== "string") throw new Error("the hook payload has no hook_event_name");
-  if (typeof payload.cwd !== "string" || !payload.cwd.startsWith("/")) throw new Error("the hook payload has no cwd");
   payload.session_id ??= "unknown";
   return {
     payload,

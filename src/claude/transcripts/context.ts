@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { numberOf } from "../../trail/files.ts";
 import { parseRow } from "./rows.ts";
 
 const TAIL_BYTES = 256 << 10;
@@ -23,7 +24,7 @@ export function contextTokens(transcript: string): number | undefined {
   for (let end = tail.length, at; end > 0 && (at = tail.lastIndexOf('"usage":{', end)) > 0;) {
     const start = tail.lastIndexOf("\n", at) + 1, stop = tail.indexOf("\n", at);
     const row = parseRow(tail.subarray(start, stop < 0 ? undefined : stop), false), usage = row?.message?.usage;
-    const tokens = KINDS.reduce((sum, kind) => sum + (Number(usage?.[kind]) || 0), 0);
+    const tokens = KINDS.reduce((sum, kind) => sum + numberOf(usage?.[kind]), 0);
     if (tokens > 0 && !row!.isSidechain) return tokens;
     end = start - 1;
   }

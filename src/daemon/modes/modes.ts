@@ -35,9 +35,10 @@ export class Modes {
 
   async set(session: string, change: Mode): Promise<void> {
     const mode = { ...this.of(session), ...change };
+    // A switch that could not be stored is refused, so it must not take effect.
+    await this.store.replaceInto("modes").values({ session, at: Date.now(), body: JSON.stringify(mode) }).execute();
     this.bySession.delete(session);
     this.bySession.set(session, mode);
-    await this.store.replaceInto("modes").values({ session, at: Date.now(), body: JSON.stringify(mode) }).execute();
   }
 
   /** `/clear` and `/branch` start a session in the same terminal, which keeps its switches. */

@@ -1,4 +1,4 @@
-import { MOST_NAMES, STOPPED, type Tally, totalOf } from "./tally.ts";
+import { MOST_NAMES, STOPPED, type Tally, tally, totalOf } from "./tally.ts";
 
 export interface TestCounts {
   passed: number;
@@ -34,6 +34,7 @@ export function combine(
   filed: Tally[],
   run: Circumstances,
 ): { tests?: TestCounts; reportError?: string } {
+  logged = logged.map(ifCountable), filed = filed.map(ifCountable);
   if (run.commands.some((command) => FILTERED.test(command))) logged = logged.map(asFiltered);
   const all = [...logged, ...filed], runs = distinct(logged, filed);
   // After a timeout every report is cut short, and the timeout is the news.
@@ -48,6 +49,14 @@ export function combine(
   if (unnamed) return { ...result, tests: { ...counts, unnamed } };
   const names = runs.flatMap((it) => it.failed > 0 ? it.failures : []).map((name) => name.replace(/\s+/g, " "));
   return { tests: { ...counts, failures: names.length ? numbered(run.clean(names.join("\n")).split("\n")) : [] } };
+}
+
+const isCount = (value: number): boolean => Number.isInteger(value) && value >= 0 && value < 1e9;
+
+/** A negative number of failures in one report would cancel those of another. */
+function ifCountable(run: Tally): Tally {
+  if ([run.passed, run.failed, run.skipped].every(isCount)) return run;
+  return tally(run.runner, { partial: true, error: `The ${run.runner} results hold a number that is not a count.` });
 }
 
 /** Cargo and Go print no grand total, so part of their log shows only part of the tests. */

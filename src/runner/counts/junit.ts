@@ -82,7 +82,7 @@ function addSuite(run: Tally, { $: suite = {}, testsuite = [], testcase = [] }: 
   const path = [...outer, suite.name];
   if (testsuite.length + testcase.length === 0) {
     const [tests, failures, errors, skipped] = ["tests", "failures", "errors", "skipped"].map((key) =>
-      +suite[key] || 0
+      Math.max(0, +suite[key] || 0)
     );
     run.failed += failures + errors, run.skipped += skipped;
     run.passed += Math.max(0, tests - failures - errors - skipped);
