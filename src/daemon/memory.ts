@@ -1,5 +1,5 @@
 /** How much growth is worth a collection. It takes some 20 ms, which only a busy daemon's callers notice. */
-const WORTH_COLLECTING_BYTES = { resting: 3 << 20, busy: 30 << 20 };
+const WORTH_COLLECTING_BYTES = { resting: 3 << 20, busy: 16 << 20 };
 
 let settledAt = 70 << 20;
 

@@ -6,7 +6,7 @@ import { ScratchCheckouts } from "../runner/scratch.ts";
 import { despiteStoreFault } from "../store/fault.ts";
 import { Grants } from "../store/grants.ts";
 import { Ledger } from "../store/ledger.ts";
-import { isMarkedDamaged, markDamaged, openStore, type Store } from "../store/store.ts";
+import { cannotOpen, isMarkedDamaged, markDamaged, openStore, type Store } from "../store/store.ts";
 import { Arrivals } from "./chain/arrivals.ts";
 import { ChainHooks } from "./chain/hooks.ts";
 import { ConfigNotices } from "./config-notices.ts";
@@ -72,7 +72,7 @@ export class Services {
       if (error instanceof SyntaxError && !salvaged) markDamaged(home);
       await store.destroy();
       if (isMarkedDamaged(home) && !salvaged) return await Services.open(home);
-      throw error;
+      throw cannotOpen(home, error);
     }
     await watch.begin(services.ledger);
     await services.trailing.start();

@@ -44,10 +44,11 @@ function copyReadable(path: string, fresh: DatabaseSync): string[] | undefined {
     if (incomplete.has("facts")) {
       for (const id of column("SELECT id FROM chains")) copyRows(damaged, fresh, "facts", "WHERE chain = ?", id);
     }
-    const { changes } = fresh.prepare(
-      "DELETE FROM chains WHERE id NOT IN (SELECT chain FROM facts GROUP BY chain HAVING min(json_valid(body)))",
-    ).run();
-    if (changes) incomplete.add("chains");
+    const drop = (table: string, condition: string) =>
+      fresh.prepare(`DELETE FROM "${table}" WHERE ${condition}`).run().changes && incomplete.add(table);
+    drop("chains", "id NOT IN (SELECT chain FROM facts GROUP BY chain HAVING min(json_valid(body)))");
+    const holdsJson = (table: string) => column(`SELECT name FROM pragma_table_info('${table}')`).includes("body");
+    for (const table of tables.filter(holdsJson)) drop(table, "NOT json_valid(body)");
     for (const { table, rowid } of fresh.prepare("PRAGMA foreign_key_check").all()) {
       fresh.prepare(`DELETE FROM "${table}" WHERE rowid = ?`).run(rowid);
     }

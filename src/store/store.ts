@@ -49,10 +49,14 @@ export async function openStore(home: string, watch?: Watch): Promise<Store> {
     rmSync(damageMark(home), { force: true });
     return kyselyOver<Tables>(sqlite ?? await openMigrated(path), (fault) => watch?.onFault(fault));
   } catch (error) {
-    if (error instanceof NewerFormat) throw error;
-    throw faultOf(error, path) ??
-      new Refusal(`Cannot open ${path}: ${messageOf(error)}. To start afresh, move that file away.`);
+    throw cannotOpen(home, error);
   }
+}
+
+export function cannotOpen(home: string, cause: unknown): Refusal {
+  if (cause instanceof NewerFormat) return cause;
+  return faultOf(cause, storePath(home)) ??
+    new Refusal(`Cannot open ${storePath(home)}: ${messageOf(cause)}. To start afresh, move that file away.`);
 }
 
 async function openMigrated(path: string): Promise<DatabaseSync> {
