@@ -1,5 +1,5 @@
-// `deno run -A scripts/store-fixture.ts N`, after a build: plays real chains, and keeps their databases and repository
-// as tests/fixtures/store/format-N. Run it for each release that adds a migration; never again for a released format.
+// `deno run -A scripts/store-fixture.ts N`, after a build and with gh on PATH: plays real chains, and keeps their
+// databases and repository as tests/fixtures/store/format-N. A released format's fixture is never made again.
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,6 +15,7 @@ import {
 } from "../tests/faults/stored-formats.ts";
 import { QUICK, session } from "../tests/support/chain.ts";
 import { until } from "../tests/support/daemon.ts";
+import { serveForge } from "../tests/support/forge.ts";
 import { sandbox } from "../tests/support/sandbox.ts";
 
 const [format] = Deno.args;
@@ -80,13 +81,21 @@ await assay("off", "lost-work", "--reason", "A trial");
 await assay("on", "lost-work");
 await self.call("decide", { action: "pause" }, { approve: false });
 box.git("switch", "-qc", "tracked", "main");
-await assay("feature", "add", "Counting");
+await using _forge = serveForge(box, "github");
+const { key } = await box.json(["feature", "add", "Counting", "--criterion", "It says four"]);
 await assay("goal", "set", "Count to four");
 box.commit("Track counting");
 await assay("feature", "list");
+// A worker that gives up at once leaves a blocked order.
+box.write({ "bin/claude": "#!/bin/sh\nexit 1\n" }, box.home);
+const env = { PATH: `${box.home}/bin:${box.env.PATH}` };
+const order = await box.json(["work", key, "--suite", QUICK.plan.suite, "--base", "main", "--yes"], { env });
+assert.equal(order.state, "blocked", order.error);
 await until(() => contentOf(join(box.state, "assay.db")).hook_calls.length > 0, "the hook calls are counted");
 const ledger = await box.json(["ledger"]);
 await box.assay(["stop"]);
+const empty = Object.entries(contentOf(join(box.state, "assay.db"))).filter(([, rows]) => rows.length === 0);
+assert.deepEqual(empty, [], "This script must fill every table.");
 
 const folder = join(FIXTURES, `format-${format}`);
 rmSync(folder, { recursive: true, force: true });
@@ -95,8 +104,6 @@ for (const name of DATABASES) {
   moveHome(join(box.state, name), box.home, FIXTURE_HOME);
   using database = new DatabaseSync(join(box.state, name));
   database.prepare("VACUUM INTO ?").run(join(folder, name));
-  const empty = Object.entries(contentOf(join(folder, name))).filter(([, rows]) => rows.length === 0);
-  if (name === "assay.db") assert.deepEqual(empty, [], "This script must fill every table.");
 }
 box.git("bundle", "create", "-q", join(folder, "project.bundle"), "--all");
 const expected = { chains, ledger: ledger.map(entryOf) };

@@ -6,12 +6,16 @@ import { post } from "./http.ts";
  * slow with some call still answers this. Every fact that it has acknowledged is in the database.
  */
 export async function endIfHung(home: string, address: Address, patienceMs: number, signal?: AbortSignal) {
-  const silence = AbortSignal.timeout(patienceMs);
-  const answered = await post(address, "/ping", "", AbortSignal.any(signal ? [silence, signal] : [silence]))
-    .then((response) => response.text()).then(() => true, () => false);
-  if (answered || !silence.aborted) return false;
+  // Twice, since one wait may run out because this process was suspended.
+  for (let asked = 0; asked < 2; asked++) if (!await isSilent(address, patienceMs / 2, signal)) return false;
   if (liveAddress(home)?.token !== address.token) return true;
   return isDaemonProcess(home, address.pid) && signalDaemon(address.pid, "SIGKILL");
+}
+
+function isSilent(address: Address, forMs: number, signal?: AbortSignal): Promise<boolean> {
+  const silence = AbortSignal.timeout(Math.ceil(forMs));
+  return post(address, "/ping", "", AbortSignal.any(signal ? [silence, signal] : [silence]))
+    .then((response) => response.text()).then(() => false, () => silence.aborted);
 }
 
 export function signalDaemon(pid: number, signal: Deno.Signal): true {
