@@ -1,7 +1,9 @@
 import { digest } from "../../core/digest.ts";
+import { entryAt } from "../../core/files.ts";
 import { bullets, count, oneLine, someOf } from "../../core/text.ts";
 import { readBlobs } from "../../git/blobs.ts";
 import { type ChangedFile, changedFiles } from "../../git/diff.ts";
+import { hasObject } from "../../git/history.ts";
 import { COMMITTED_OUTPUT } from "../bystanders.ts";
 import type { Chain } from "../chain.ts";
 import { entryKind } from "../flows/entries.ts";
@@ -47,6 +49,12 @@ export async function editsBetween(root: string, from: string, to: string): Prom
     .filter(({ path, status }) => status !== "added" || !COMMITTED_OUTPUT.test(path));
 }
 
+/** An untracked file from before the session joins the tree when it is staged, or a plan names it. That is no edit. */
+function isOld({ foundAside, place, opened }: ChainRecord, { path, status }: ChangedFile): boolean {
+  return status === "added" && !!foundAside?.has(path) &&
+    (entryAt(`${place.root}/${path}`)?.mtimeMs ?? Infinity) < opened.sessionStartedAt;
+}
+
 /** Whether a change to a source file lies wholly in the tests that it holds. */
 export async function isInlineTestEdit(root: string, { path, oldId, id }: ChangedFile): Promise<boolean> {
   if (!mayHoldInlineTests(path)) return false;
@@ -61,7 +69,9 @@ export function confined(situation: Situation, { id, from, given, strays, holds 
   const survey = surveys.all(record).findLast((made) => made.key === key);
   if (!survey) {
     const act = async (chain: Chain) => {
-      const found = await strays(await editsBetween(chain.place.root, from, tree), chain);
+      const found = await hasObject(chain.place.root, from)
+        ? await strays((await editsBetween(chain.place.root, from, tree)).filter((file) => !isOld(chain, file)), chain)
+        : [{ path: "Any file", id: tree, why: "may have changed: git has collected the tree to compare with" }];
       const lines = found.slice(0, LISTED).map(describeStray), basis = digest(JSON.stringify(found)).slice(0, 16);
       await chain.append(surveys.fact({ key, lines, total: found.length, basis }));
     };
@@ -78,5 +88,5 @@ export function confined(situation: Situation, { id, from, given, strays, holds 
       from.slice(0, 12)
     } -- PATH\`; delete a new file), then call \`next\`. Never undo the user's own edits: for those, or for a change that ` +
     `has to stay, ${callDecide("confirm", id)}.`;
-  return { ...asked, ...unmet(detail, { by: "person", text }) };
+  return { ...asked, ...unmet(detail, { by: "model", text }) };
 }

@@ -1,8 +1,9 @@
 import { Argument, type Command } from "commander";
-import { perform, reportingCommand } from "../output.ts";
+import { examples, perform, reportingCommand } from "../output.ts";
 
 export function addStepwiseCommands(program: Command): void {
   const stepwise = program.command("stepwise").description("follow or export a stepwise chain or a wargame");
+  examples(stepwise, "assay stepwise status", "assay stepwise export --out docs/plans", "assay stepwise pace through");
 
   reportingCommand(stepwise, "status [chain]", "show the gates, the research, each step and what is next")
     .action((chain, options) => perform("stepwise", { action: "status", chain }, options));

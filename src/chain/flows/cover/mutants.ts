@@ -16,7 +16,7 @@ import {
   unmet,
   type Verdict,
 } from "../../obligations/obligation.ts";
-import { failsOn, passed, quoted, scratchRun, testFilesOf } from "../../obligations/runs.ts";
+import { failsOn, latestRun, passed, quoted, scratchRun, testFilesOf } from "../../obligations/runs.ts";
 import type { ChainRecord } from "../../record.ts";
 import { entryKind } from "../entries.ts";
 import { keyOf } from "../stepwise/facts.ts";
@@ -28,10 +28,16 @@ const MUTANTS_PER_CRITERION = 3;
 const DID_NOT_LOAD =
   /\b(Syntax|Indentation|Parse|Import|ModuleNotFound)Error\b|\[(build|setup) failed\]|could not compile|\berror TS\d+|COMPILATION ERROR|Compilation failed|: syntax error/i;
 
-/** A fault that was set aside. `subject` is the key of the criterion's text. */
+/** A fault that was set aside. */
 const rejections = entryKind<{ subject: string; why: string; disputed?: boolean }>("a fault that shows nothing");
 
-const subjectOf = ({ plan }: ChainRecord, index: number): string => keyOf(plan.criteria[index].text);
+/** A fault is for one wording of a criterion, and for the code as it was until a person let that change. */
+function subjectOf(record: ChainRecord, index: number): string {
+  const changes = [...record.decided("confirm"), ...record.decided("waive")].filter(({ target }) =>
+    target === "only-tests"
+  );
+  return keyOf([record.plan.criteria[index].text, changes.length]);
+}
 
 const rejectionsOf = (record: ChainRecord, index: number) =>
   rejections.all(record).filter(({ subject }) => subject === subjectOf(record, index));
@@ -76,7 +82,8 @@ function caught(situation: Situation, id: string, index: number, mutant: Mutant)
   if (verdict.status !== "met") return verdict;
   const task = { kind: "scratch", command, where: "scratch", tree: mutant.tree } as const;
   const now = scratchRun(situation, { ...task, withTests: true })!.result!;
-  if (DID_NOT_LOAD.test(now.tail)) {
+  // The tests of a parser may print such words on any run.
+  if (DID_NOT_LOAD.test(now.tail) && !DID_NOT_LOAD.test(latestRun(situation, command)?.result?.tail ?? "")) {
     const why = `${describe(mutant)}, and the code no longer loaded.`, subject = subjectOf(record, index);
     return awaiting({ kind: "act", act: (chain) => chain.append(rejections.fact({ subject, why })) });
   }

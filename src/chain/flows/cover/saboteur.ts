@@ -70,7 +70,7 @@ export const saboteur: Persona<z.infer<typeof sabotageSchema>, Order> = {
         "Your task",
         `Someone has written tests for the behaviours below, in ${place.root}. Find the production code of each, and ` +
         "devise one small, plausible bug that breaks just that behaviour: a flipped comparison, a wrong constant, a " +
-        "dropped branch. The code must still compile and load. Work from the behaviour, not from the tests. Assay puts " +
+        "dropped branch. The code must still load, and give a wrong result rather than crash. Work from the behaviour, not from the tests. Assay puts " +
         "each bug into a copy of the project, to see whether the tests notice.",
       ],
       [

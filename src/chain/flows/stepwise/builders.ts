@@ -4,7 +4,7 @@ import type { Chain } from "../../chain.ts";
 import { describeStray, editsBetween } from "../../crew/confinement.ts";
 import type { Assignment, Persona } from "../../crew/persona.ts";
 import type { ChainRecord } from "../../record.ts";
-import { approvedOf, type Builder, drafts, reworks, tasks } from "./facts.ts";
+import { approvedOf, type Builder, drafts, reworks, tasks, underWay } from "./facts.ts";
 import { researchText } from "./research.ts";
 import type { PlannedStep } from "./schema.ts";
 import { mayWrite, planStrays, roleStrays, type Turn } from "./scope.ts";
@@ -42,24 +42,27 @@ export function builderSeat(record: ChainRecord, underway: Underway, role: Build
   return { key: `${role} ${underway.run} ${again}`, name: `${role} ${underway.number}`, role, about: underway };
 }
 
-/** The finished turns at a step, in order. */
-export function turnsAt(record: ChainRecord, { run }: Underway): Turn[] {
-  return (["implementer", "test writer"] as const)
+/** All that happened to the tree since the step began, up to `tree`: the finished turns, `current`, and the gaps. */
+export function turnsAt(record: ChainRecord, { run, from }: Underway, tree: string, ...current: Turn[]): Turn[] {
+  const finished = (["implementer", "test writer"] as const)
     .flatMap((role) => record.crew.workOf<Outcome, Underway>(role).map((work) => ({ ...work, role })))
-    .filter(({ seat }) => seat.about!.run === run).toSorted((one, other) => one.at - other.at)
-    .map(({ role, from, to }) => ({ role, from, to }));
+    .filter(({ seat }) => seat.about!.run === run).toSorted((one, other) => one.at - other.at);
+  const turns = [...finished, ...current].map(({ role, from, to }) => ({ role, from, to }));
+  // A revised step inherits what was done before the revision.
+  const start = underWay(record).length > 1 ? turns[0]?.from ?? tree : from;
+  const gapBefore = (index: number): Turn => ({ from: turns[index - 1]?.to ?? start, to: turns[index]?.from ?? tree });
+  return [...turns.flatMap((turn, index) => [gapBefore(index), turn]), gapBefore(turns.length)];
 }
 
-/** What the agent itself has done out of bounds. It is never asked to undo what it found. */
+/** What the agent itself has done out of bounds, or left undone. It is never asked to undo what it found. */
 async function ownStrays(chain: Chain, role: Builder, seat: Assignment<Underway>, tree: string): Promise<string[]> {
   const { root } = chain.place, underway = seat.about!, { step } = underway;
   const from = chain.crew.attemptsAt(seat.key)[0].from ?? tree;
   const touched = new Set((await editsBetween(root, from, tree)).map(({ path }) => path));
-  const files = await editsBetween(root, underway.from, tree), due = mayWrite(role, step);
   return [
-    ...await planStrays(root, step, files, due),
-    ...await roleStrays(root, step, [...turnsAt(chain, underway), { role, from, to: tree }], tree),
-  ].filter(({ path }) => touched.has(path) || due.includes(path)).map(describeStray);
+    ...await planStrays(root, step, await editsBetween(root, underway.from, tree), mayWrite(role, step)),
+    ...await roleStrays(root, step, turnsAt(chain, underway, tree, { role, from, to: tree })),
+  ].filter(({ path, id }) => !id || touched.has(path)).map(describeStray);
 }
 
 export const builder = (role: Builder): Persona<Outcome, Underway> => ({

@@ -10,16 +10,26 @@ function fileFault(file: PlannedFile, text: string | undefined): string | undefi
   return typeof region === "string" ? region : undefined;
 }
 
-/** Why a step cannot be carried out on `texts`. Files that earlier steps will change first are judged only as far as known. */
+/** What the steps before will have done to a file. */
+type Earlier = readonly Pick<PlannedFile, "path" | "action" | "change">[];
+
+function faultAfter(earlier: Earlier, file: PlannedFile, text: string | undefined): string | undefined {
+  const last = earlier.at(-1);
+  if (!last || last.action === "delete") return fileFault(file, last ? undefined : text);
+  // An anchor that is yet to be written is taken on trust until the step begins, if the plan says who writes it.
+  const promised = file.action === "modify" && earlier.some(({ change }) => change.includes(file.anchor!.trim()));
+  const fault = promised ? undefined : fileFault(file, text ?? "");
+  return fault && file.action === "modify" ? `${fault}, and no earlier step's \`change\` spells it out` : fault;
+}
+
+/** Why a step cannot be carried out on `texts`, once the `earlier` changes have been made to them. */
 export function anchorFaults(
   { files }: StepInput,
   texts: ReadonlyMap<string, string>,
-  pending: ReadonlyMap<string, PlannedFile["action"]> = new Map(),
+  earlier: Earlier = [],
 ): string[] {
   return files.flatMap((file) => {
-    const earlier = pending.get(file.path);
-    if (earlier && earlier !== "delete" && file.action !== "create") return [];
-    const fault = fileFault(file, earlier === "delete" ? undefined : earlier ?? texts.get(file.path));
+    const fault = faultAfter(earlier.filter(({ path }) => path === file.path), file, texts.get(file.path));
     return fault ? [`${oneLine(file.path)}: ${fault}`] : [];
   });
 }
@@ -55,14 +65,14 @@ export function draftFaults(
       [],
     ...criteria.flatMap((_, index) => covered.has(index + 1) ? [] : [`No step covers criterion ${index + 1}.`]),
   ];
-  const pending = new Map<string, PlannedFile["action"]>();
+  let pending: Earlier = [];
   for (const [index, step] of steps.entries()) {
     const twin = steps.findIndex(({ title }) => title === step.title) < index && "an earlier step has its title";
     const own = [twin, ...shapeFaults(step, criteria.length)].filter(Boolean);
     if (!hasEnded(step)) {
       if (own.length === 0) own.push(...anchorFaults(step, texts, pending));
-      for (const { path, action } of step.files) pending.set(path, action);
-      for (const path of step.tests) pending.set(path, "rewrite");
+      const tests = step.tests.map((path) => ({ path, action: "rewrite" as const, change: "" }));
+      pending = [...pending, ...step.files, ...tests];
     }
     faults.push(...own.map((fault) => `Step ${index + 1}: ${fault}.`));
   }

@@ -4,7 +4,7 @@ import { callDecide, met, type Obligation, type Situation } from "../../obligati
 import type { ChainRecord } from "../../record.ts";
 import type { Edit } from "../definition.ts";
 import type { Underway } from "./builders.ts";
-import { approvedOf, type Builder, currentStep, endings, isWaived, pathsOf, underWay } from "./facts.ts";
+import { approvedOf, currentStep, endings, isWaived, pathsOf, underWay } from "./facts.ts";
 import { mayWrite } from "./scope.ts";
 
 const FOR_OTHER_WORK = `For other work that the user asks for, ${callDecide("pause")}.`;
@@ -21,8 +21,8 @@ export function refuseEdit(record: ChainRecord, { path, seat }: Edit): string | 
   if (!record.approved) {
     return `no code changes before the user has approved the plan. Call \`next\`. ${FOR_OTHER_WORK}`;
   }
-  if (seat) {
-    const allowed = mayWrite(seat.role as Builder, (seat.about as Underway).step);
+  if (seat?.role === "implementer" || seat?.role === "test writer") {
+    const allowed = mayWrite(seat.role, (seat.about as Underway).step);
     return allowed.includes(path)
       ? undefined
       : `${oneLine(path)} is not among the ${seat.role}'s files in this step: ` +

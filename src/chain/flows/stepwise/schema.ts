@@ -71,7 +71,8 @@ export const PLAN_RULES =
 - Steps run in order. Each is small, and leaves the suite passing. Together they cover every criterion.
 - Paths start at the repository's root. \`action\` is create, modify, rewrite (anywhere in the file) or delete.
 - To modify, give an \`anchor\`: text that occurs once in the file. The step may change only the lines from there to the \
-next \`until\` (without one, the anchor's own lines), and add lines next to them. Repeat a path for a second region.
+next \`until\` (without one, the anchor's own lines), and add lines next to them. Repeat a path for a second region. \
+An anchor that an earlier step writes must stand in that step's \`change\`.
 - \`checks\` are shell commands that fail before the step and pass after it. \`keepsPassing\` only have to pass, such as \
 a linter. Both must still pass after the last step.
 - Mark a step \`sensitive\` if it breaks an interface, or a person should see it for another reason.`;

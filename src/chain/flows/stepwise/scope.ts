@@ -9,9 +9,14 @@ import type { PlannedStep } from "./schema.ts";
 
 const STATUS_OF = { create: "added", modify: "modified", rewrite: "modified", delete: "deleted" };
 
-/** One agent's turn at a step. */
+const TRESPASSER: Record<Builder, string> = {
+  implementer: "the implementer, who leaves the tests alone",
+  "test writer": "the test writer, who touches only tests",
+};
+
+/** One agent's turn at a step. Without a role, it is the time between two turns. */
 export interface Turn {
-  role: Builder;
+  role?: Builder;
   from: string;
   to: string;
 }
@@ -55,26 +60,23 @@ async function isInRole(root: string, step: PlannedStep, role: Builder, file: Ch
     (role === "implementer" || isTestPath(file.path) || await isInlineTestEdit(root, file));
 }
 
-/** Edits to the step's files that one role made in the other's place, and that `tree` still holds. */
-export async function roleStrays(
-  root: string,
-  step: PlannedStep,
-  turns: readonly Turn[],
-  tree: string,
-): Promise<Stray[]> {
-  const differs = async (from: string, to: string, path: string) =>
-    (await editsBetween(root, from, to)).some((file) => file.path === path);
-  const strays: Stray[] = [];
-  for (const [index, { role, from, to }] of turns.entries()) {
-    for (const file of (await editsBetween(root, from, to)).filter(({ path }) => pathsOf(step).includes(path))) {
-      if (await isInRole(root, step, role, file) || await differs(to, tree, file.path)) continue;
-      const earlier = await Promise.all(turns.slice(0, index).map((turn) => differs(turn.from, to, file.path)));
-      // To put back what was there before is no trespass.
-      if (earlier.includes(false)) continue;
-      const only = role === "implementer" ? "leaves the tests alone" : "touches only tests";
-      const undo = `undo just that with \`git restore --source=${from.slice(0, 12)}\``;
-      strays.push(...straysAmong([file], `by the ${role}, who ${only} (${undo})`));
+/** The step's files that are not as they were left by the last agent who had the right to change them. */
+export async function roleStrays(root: string, step: PlannedStep, turns: readonly Turn[]): Promise<Stray[]> {
+  const own = new Set(pathsOf(step)), trespasses = new Map<string, { rightId: string; source: string; stray: Stray }>();
+  for (const { role, from, to } of turns) {
+    for (const file of (await editsBetween(root, from, to)).filter(({ path }) => own.has(path))) {
+      const { rightId, source } = trespasses.get(file.path) ?? { rightId: file.oldId, source: from.slice(0, 12) };
+      if (file.id === rightId || role && await isInRole(root, step, role, file)) trespasses.delete(file.path);
+      else {
+        const [stray] = straysAmong(
+          [file],
+          `by ${
+            role ? TRESPASSER[role] : "none of the step's agents"
+          } (undo just that with \`git restore --source=${source}\`)`,
+        );
+        trespasses.set(file.path, { rightId, source, stray });
+      }
     }
   }
-  return strays;
+  return [...trespasses.values()].map(({ stray }) => stray);
 }

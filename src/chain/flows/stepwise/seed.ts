@@ -13,7 +13,9 @@ import { takeSubmission } from "./submissions.ts";
 
 const seedSchema = z.object({
   task: taskSchema,
-  research: z.array(z.object({ area: z.string(), claims: z.array(claimSchema) })).default([]),
+  research: z.array(
+    z.object({ area: z.string(), claims: z.array(claimSchema.extend({ grade: z.string().optional() })) }),
+  ).default([]),
   plan: draftSchema.nullish(),
 });
 
@@ -34,8 +36,12 @@ export function sowing({ record }: Situation): Obligation[] {
   const { seed } = (record.started?.plan.details ?? {}) as { seed?: Seed };
   if (!seed || sowings.last(record)) return [];
   const act: Action = async (chain, setting) => {
-    const notes = seed.research.filter(({ claims }) => claims.length > 0)
-      .map(({ area, claims }) => ({ area, claims: claims.slice(0, 200) }));
+    const notes = seed.research
+      .map(({ area, claims }) => ({
+        area,
+        claims: claims.filter(({ grade }) => grade !== "unsupported").slice(0, 200),
+      }))
+      .filter(({ claims }) => claims.length > 0);
     await chain.append(sowings.fact({ file: seed.file }));
     return await takeSubmission(chain, setting, { task: seed.task, notes, plan: seed.plan ?? undefined }).catch(
       (error) => {

@@ -29,7 +29,8 @@ const rolesOf = ({ step }: Underway): Builder[] =>
 function orRework(underway: Underway, obligation: Obligation): Obligation {
   const { id, step } = obligation, roles = rolesOf(underway);
   if (!step || step.by === "daemon" || step.by === "reviewers" || step.seats) return obligation;
-  const why = step.by === "model" ? `${obligation.detail}.` : step.text;
+  // The engine's own advice for a failure is to fix it, which the main thread cannot do here.
+  const isFailure = step.by === "model" && !obligation.question, why = isFailure ? obligation.detail : step.text;
   const schema = z.strictObject({ rework: z.enum(roles), hint: z.string().max(2000).optional() });
   const takes: Action<unknown> = async (chain, setting, input) => {
     if (!Object.hasOwn(input as object, "rework")) return await takeSubmission(chain, setting, input);
@@ -38,7 +39,7 @@ function orRework(underway: Underway, obligation: Obligation): Obligation {
   };
   const text = `Step ${underway.number}: ${why}\nTo send the step back, call \`next\` with "submit":{"rework":${
     roles.map((role) => `"${role}"`).join("|")
-  },"hint"}. ${REVISE}.${step.by === "model" ? ` Only the user can excuse it: ${callDecide("waive", id)}.` : ""}`;
+  },"hint"}. ${REVISE}.${isFailure ? ` Only the user can excuse it: ${callDecide("waive", id)}.` : ""}`;
   return { ...obligation, step: { ...step, text, takes } };
 }
 
@@ -67,7 +68,7 @@ function built(situation: Situation, underway: Underway, role: Builder): Obligat
 }
 
 function scope(situation: Situation, underway: Underway, roles: Builder[]): Obligation {
-  const { step, from, run } = underway, turns = turnsAt(situation.record, underway);
+  const { step, from, run } = underway, turns = turnsAt(situation.record, underway, situation.tree);
   const due = roles.flatMap((role) => mayWrite(role, step));
   return confined(situation, {
     id: idOf(underway, "scope"),
@@ -76,7 +77,7 @@ function scope(situation: Situation, underway: Underway, roles: Builder[]): Obli
     holds: "the diff stays within the step's files and regions",
     strays: async (files, { place: { root } }) => [
       ...await planStrays(root, step, files, [...new Set(due)]),
-      ...await roleStrays(root, step, turns, situation.tree),
+      ...await roleStrays(root, step, turns),
     ],
   });
 }

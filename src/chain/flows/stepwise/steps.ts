@@ -2,6 +2,7 @@
 import { bullets, oneLine, someOf } from "../../../core/text.ts";
 import { readFiles } from "../../../git/blobs.ts";
 import { changedFiles } from "../../../git/diff.ts";
+import { hasObject } from "../../../git/history.ts";
 import type { Chain } from "../../chain.ts";
 import { withWaiver } from "../../flow.ts";
 import { awaiting, callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
@@ -49,7 +50,9 @@ function beginning({ tree }: Situation, step: PlannedStep) {
 
 function ending({ tree }: Situation, { key, title }: PlannedStep, waived: Obligation[], verdict?: string) {
   const act = async (chain: Chain) => {
-    const files = await changedFiles(chain.place.root, underWay(chain)[0]?.from ?? tree, tree);
+    const { root } = chain.place, from = underWay(chain)[0]?.from ?? tree;
+    // Git may have collected it during a long break, and that must not keep a waived step from ending.
+    const files = await hasObject(root, from) ? await changedFiles(root, from, tree) : [];
     await chain.append(endings.fact({
       key,
       title,

@@ -15,8 +15,11 @@ import { drafts, endingOf, imports, keyOf, pathsOf, tasks, underWay } from "./fa
 import { pathIn, PROSE, readDocument } from "./files.ts";
 import { claimsIn, NOTES_FORMAT } from "./notes.ts";
 import { type Draft, draftSchema, notesSchema, type StepInput, taskSchema } from "./schema.ts";
+import { planText } from "./words.ts";
 
 const MOST_CLAIMS = 200;
+/** The critic is shown all of it in one brief. */
+const LONGEST_PLAN = 40_000;
 
 export const stepCommands = ({ steps }: Pick<Draft, "steps">): string[] =>
   steps.flatMap(({ checks, keepsPassing }) => [...checks, ...keepsPassing]);
@@ -58,6 +61,9 @@ async function takePlan(chain: Chain, { config }: Advancing, given: object, dema
   const parsed = parseInput(draftSchema, { ...drafts.last(chain)?.draft, ...given }, "`submit.plan`");
   if (commandsOf({ ...parsed, commands: stepCommands(parsed) }).some((command) => redact(command) !== command)) {
     throw new Refusal("A command holds a credential, and commands are stored. Read it from an environment variable.");
+  }
+  if (planText(parsed).length > LONGEST_PLAN) {
+    throw new Refusal(`The plan is over ${LONGEST_PLAN} characters. Shorten it, or split the task and defer a part.`);
   }
   const draft = redactAll(parsed);
   for (const step of draft.steps) {

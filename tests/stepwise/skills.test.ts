@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { CLAIM, FILES, lead, LIB, LOUD, testOf } from "./support.ts";
+
+const COVER = {
+  flow: "cover",
+  title: "Cover part",
+  suite: "sh test/old.sh",
+  criteria: [{ text: "part says bye", check: "sh test/part.sh" }],
+};
+const fault = (find, replace, path = "lib.sh") => ({
+  faults: [{ criterion: 1, path, find, replace, breaks: "part a" }],
+});
+
+Deno.test("cover takes only a fault in production code that loads, and one dispute", async () => {
+  await using it = await lead();
+  assert.match((await it.plan({ ...COVER, criteria: [{ text: "It works" }] })).reason, /needs a `check`/);
+  await it.plan(COVER);
+  assert.match(await it.next(), /Write the tests/);
+  it.box.write({ "test/part.sh": testOf("part a", "bye a") });
+  assert.match(await it.next(), /\(saboteur\)/);
+  const saboteur = await it.spawn();
+  assert.match((await saboteur.file(fault("part a", "x", "test/part.sh"))).text, /not a file of production code/);
+  assert.match((await saboteur.file(fault("echo", "x"))).text, /occurs 2 times/);
+  await saboteur.file(fault("part() {", "part( {"));
+  await saboteur.end();
+  assert.match(await it.next(), /\(saboteur\)/);
+  const second = await it.seat(fault("hello", "hi"));
+  assert.match(second.brief, /Not again: .* no longer loaded/);
+  assert.match(second.next, /still passes when "hello" became "hi"/);
+  await it.submit({ dispute: "That is greet" });
+  const third = await it.seat(fault("bye", "ciao"));
+  assert.match(third.brief, /That is greet/);
+  assert.match(await it.finish(), /is proven[^]*fails when "bye" became "ciao"/);
+  assert.equal(it.box.git("status", "--porcelain"), "?? test/part.sh");
+});
+
+Deno.test("cover gives no credit for what an old test catches, and covers uncommitted code", async () => {
+  const old = testOf("part a", "bye a");
+  await using it = await lead({ files: { ...FILES, "test/part.sh": old } });
+  it.box.write({ "lib.sh": LOUD });
+  await it.plan(COVER);
+  it.box.write({ "test/part.sh": `${old.trimEnd()} || exit 1\n[ 1 = 1 ]\n` });
+  await it.next();
+  await it.decide("accept");
+  assert.match(await it.next(), /saboteur/);
+  assert.match((await it.seat(fault("bye", "ciao"))).next, /only tests that were there before fail/);
+  assert.match((await it.obligation("only-tests")).detail, /uncommitted before it: lib.sh/);
+});
+
+Deno.test("converge holds a document's own words against the code, and not against the document", async () => {
+  await using it = await lead({
+    files: { "lib.sh": LIB, "spec.md": "# Spec\r\n\r\n- It greets\r\n  by name\r\n- It sings\r\n" },
+  });
+  assert.match((await it.start("converge")).text, /no approved plan on this branch/);
+  assert.match((await it.start("converge", { file: "spec.md", criteria: ["It hums"] })).text, /not in spec.md/);
+  await it.start("converge", { file: "spec.md", criteria: ["It greets by name", "It sings"] });
+  await it.next();
+  assert.match((await it.edit("spec.md")).reason, /an audit changes nothing/);
+  const auditor = await it.spawn(), greets = { number: 1, verdict: "met", why: "It does", evidence: [CLAIM] };
+  assert.match((await auditor.file({ criteria: [greets] })).text, /Criterion 2 needs exactly one verdict/);
+  const circular = { ...greets, number: 2, evidence: [{ claim: "It says so", path: "spec.md", quote: "It sings" }] };
+  assert.match((await auditor.file({ criteria: [greets, circular] })).text, /Criterion 2 needs evidence/);
+  await auditor.file({ criteria: [greets, { number: 2, verdict: "missing", why: "No such function" }] });
+  await auditor.end();
+  assert.match(await it.next(), /✓ requirement-1[^]*✗ requirement-2: missing[^]*the code and the plan differ/);
+});
