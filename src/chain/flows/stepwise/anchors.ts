@@ -14,7 +14,12 @@ export interface Region {
 /** Every line ends in a line feed, however the file was saved. */
 const plain = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
 const terminated = (text: string): string => text && !text.endsWith("\n") ? `${text}\n` : text;
-const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
 
 /** The lines that an anchor stands for, or why it stands for none. */
 export function regionOf(source: string, { anchor = "", until }: Anchored): Region | string {

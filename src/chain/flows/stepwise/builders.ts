@@ -4,7 +4,7 @@ import type { Chain } from "../../chain.ts";
 import { describeStray, editsBetween } from "../../crew/confinement.ts";
 import type { Assignment, Persona } from "../../crew/persona.ts";
 import type { ChainRecord } from "../../record.ts";
-import { approvedOf, type Builder, drafts, reworks, tasks, underWay } from "./facts.ts";
+import { approvedOf, type Builder, currentStep, drafts, reworks, tasks, underWay } from "./facts.ts";
 import { researchText } from "./research.ts";
 import type { PlannedStep } from "./schema.ts";
 import { mayWrite, planStrays, roleStrays, type Turn } from "./scope.ts";
@@ -33,6 +33,17 @@ const DUTIES: Record<Builder, string> = {
     "edge cases included, not what the code happens to do. Each check must fail without the step. If a right test " +
     "fails, leave it failing and say so: you change no other code, and weaken no test.",
 };
+
+export const rolesOf = ({ step }: Underway): Builder[] =>
+  (["implementer", "test writer"] as const).filter((role) => mayWrite(role, step).length > 0);
+
+/** The approved step that has begun and not ended. */
+export function stepUnderWay(record: ChainRecord): (Underway & { faults: string[] }) | undefined {
+  const step = currentStep(record), begun = underWay(record).find(({ key }) => key === step?.key);
+  if (!step || !begun) return undefined;
+  const { from, faults, after } = begun;
+  return { step, number: approvedOf(record)!.steps.indexOf(step) + 1, run: `${step.key}.${after}`, from, faults };
+}
 
 export const reworksOf = (record: ChainRecord, { run }: Underway) =>
   reworks.all(record).filter((rework) => rework.run === run);
@@ -74,7 +85,12 @@ export const builder = (role: Builder): Persona<Outcome, Underway> => ({
     const draft = drafts.all(chain).findLast(({ key }) => key === approvedOf(chain)?.draft)?.draft;
     const sentBack = reworksOf(chain, about!).filter((rework) => rework.role === role).at(-1);
     return [
-      ["Your task", `${DUTIES[role]}\nThe project is in ${chain.place.root}. Commands run in ./${chain.folder}.`],
+      [
+        "Your task",
+        `${DUTIES[role]}\nThe project is in ${chain.place.root}. Commands run in ${
+          chain.folder ? `${chain.folder}/` : "its root"
+        }.`,
+      ],
       ["You may change only", bullets(mayWrite(role, step).map((path) => oneLine(path)), 40)],
       [
         "This step was sent back to you",

@@ -11,6 +11,7 @@ import { refuseEdit, untouched } from "./edits.ts";
 import { approvedOf, currentStep, endingOf, isWaived } from "./facts.ts";
 import { planning, prepareApproval } from "./planning.ts";
 import { researcher } from "./research.ts";
+import { takeRework } from "./rework.ts";
 import { paceSchema } from "./schema.ts";
 import { readSeed, sowing } from "./seed.ts";
 import { steps } from "./steps.ts";
@@ -41,7 +42,8 @@ function stages(situation: Situation): Obligation[][] {
 export const stepwise: Flow = {
   stages,
   refuseEdit,
-  takes: takeSubmission,
+  takes: (chain, setting, input) =>
+    ("rework" in (input as object) ? takeRework : takeSubmission)(chain, setting, input),
   prepare: prepareApproval,
   personas: {
     researcher,

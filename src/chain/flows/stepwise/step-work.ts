@@ -1,19 +1,16 @@
 // What a step that is under way has to show, in order.
-import * as z from "zod";
-import { parseInput } from "../../../core/input.ts";
 import { bullets, oneLine } from "../../../core/text.ts";
 import { confined } from "../../crew/confinement.ts";
 import { staffing } from "../../crew/staffing.ts";
-import { type Action, callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
+import { callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
 import { byPerson } from "../../obligations/person.ts";
 import { failsOn, passesNow, quoted } from "../../obligations/runs.ts";
 import { suite } from "../../obligations/suite.ts";
 import { isStrict, tdd } from "../../obligations/tdd.ts";
 import { testChanges } from "../../obligations/test-changes.ts";
-import { builderSeat, type Outcome, reworksOf, turnsAt, type Underway } from "./builders.ts";
-import { type Builder, isWaived, reworks } from "./facts.ts";
+import { builderSeat, type Outcome, reworksOf, rolesOf, turnsAt, type Underway } from "./builders.ts";
+import { type Builder, isWaived } from "./facts.ts";
 import { mayWrite, planStrays, roleStrays } from "./scope.ts";
-import { takeSubmission } from "./submissions.ts";
 import { objectionsOf, type Verification, type Verifying } from "./verifier.ts";
 
 const REWORKS_PER_YES = 3;
@@ -22,25 +19,16 @@ export const REVISE = 'If the plan is wrong, call `next` with "submit":{"plan":{
 
 const idOf = ({ number }: Underway, part: string): string => `step-${number}-${part}`;
 
-const rolesOf = ({ step }: Underway): Builder[] =>
-  (["implementer", "test writer"] as const).filter((role) => mayWrite(role, step).length > 0);
-
 /** The main thread edits nothing, so what went wrong goes back to an agent. Nothing is retried unasked. */
 function orRework(underway: Underway, obligation: Obligation): Obligation {
   const { id, step } = obligation, roles = rolesOf(underway);
   if (!step || step.by === "daemon" || step.by === "reviewers" || step.seats) return obligation;
   // The engine's own advice for a failure is to fix it, which the main thread cannot do here.
   const isFailure = step.by === "model" && !obligation.question, why = isFailure ? obligation.detail : step.text;
-  const schema = z.strictObject({ rework: z.enum(roles), hint: z.string().max(2000).optional() });
-  const takes: Action<unknown> = async (chain, setting, input) => {
-    if (!Object.hasOwn(input as object, "rework")) return await takeSubmission(chain, setting, input);
-    const { rework: role, hint } = parseInput(schema, input, "`submit`");
-    await chain.append(reworks.fact({ run: underway.run, role, why: obligation.detail, hint }));
-  };
   const text = `Step ${underway.number}: ${why}\nTo send the step back, call \`next\` with "submit":{"rework":${
     roles.map((role) => `"${role}"`).join("|")
   },"hint"}. ${REVISE}.${isFailure ? ` Only the user can excuse it: ${callDecide("waive", id)}.` : ""}`;
-  return { ...obligation, step: { ...step, text, takes } };
+  return { ...obligation, step: { ...step, text } };
 }
 
 function patience(situation: Situation, underway: Underway): Obligation[] {

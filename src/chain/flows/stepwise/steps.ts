@@ -7,6 +7,7 @@ import type { Chain } from "../../chain.ts";
 import { withWaiver } from "../../flow.ts";
 import { awaiting, callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
 import type { ChainRecord } from "../../record.ts";
+import { stepUnderWay } from "./builders.ts";
 import { anchorFaults } from "./draft-faults.ts";
 import {
   approvedOf,
@@ -79,13 +80,9 @@ function current(situation: Situation, step: PlannedStep, number: number): Oblig
     const skipped: Obligation = { id, status: "waived", detail: `${oneLine(step.title)}: skipped` };
     return [[{ id, basis: "skipped", ...ending(situation, step, [skipped]) }]];
   }
-  const begun = underWay(record).find(({ key }) => key === step.key);
+  const begun = stepUnderWay(record);
   if (!begun) return [[{ id, basis, ...isResting(record) ? resting(number, step) : beginning(situation, step) }]];
-  const run = `${step.key}.${begun.after}`;
-  const stages = [
-    [anchors(`${id}-anchors`, run, begun.faults)],
-    ...stepWork(situation, { step, number, run, from: begun.from }),
-  ];
+  const stages = [[anchors(`${id}-anchors`, begun.run, begun.faults)], ...stepWork(situation, begun)];
   const own = stages.flat().filter((one) => one.id.startsWith(id)).map((one) => withWaiver(one, situation));
   const waived = own.filter(({ status }) => status === "waived");
   const verdict = waived.some((one) => one.id === `${id}-verified`) ? "not verified" : "verified";
