@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { session } from "../support/chain.ts";
 import { CLAIM, FILES, lead, LIB, LOUD, testOf } from "./support.ts";
 
 const COVER = {
@@ -63,4 +64,19 @@ Deno.test("converge holds a document's own words against the code, and not again
   await auditor.file({ criteria: [greets, { number: 2, verdict: "missing", why: "No such function" }] });
   await auditor.end();
   assert.match(await it.next(), /✓ requirement-1[^]*✗ requirement-2: missing[^]*the code and the plan differ/);
+});
+
+Deno.test("converge sees code that an earlier session left untracked", async () => {
+  await using it = await lead();
+  await it.plan({ title: "Sing", criteria: [{ text: "It sings", check: "sh song.sh" }] });
+  it.box.write({ "song.sh": "echo la\n" });
+  await it.next();
+  await it.hook("SessionEnd", { reason: "other" });
+  await using later = await session(it.box, { session_id: "session-2" });
+  await later.do("start", { flow: "converge" });
+  await later.next();
+  const auditor = await later.spawn(), evidence = [{ claim: "It sings", path: "song.sh", quote: "echo la" }];
+  await auditor.file({ criteria: [{ number: 1, verdict: "met", why: "It does", evidence }] });
+  await auditor.end();
+  assert.match(await later.next(), /the code and the plan agree/);
 });

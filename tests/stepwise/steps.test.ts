@@ -92,6 +92,10 @@ Deno.test("an anchor that an earlier step removed is caught, and a revision keep
   assert.match(await it.finish(), /is proven/);
   const { criteria } = await it.box.json(["stepwise", "status"]);
   assert.deepEqual(criteria.map(({ status, steps }) => [status, steps]), [["met", [1]], ["met", [2]]]);
+  it.box.commit();
+  await it.stop();
+  const verified = await it.box.assay(["verify"]);
+  assert.equal(verified.code, 0, verified.stdout + verified.stderr);
 });
 
 Deno.test("under strict TDD the test writer goes first", async () => {

@@ -2,6 +2,8 @@ import * as z from "zod";
 import { Refusal, UsageError } from "../../../core/errors.ts";
 import { parseInput } from "../../../core/input.ts";
 import { bullets, oneLine } from "../../../core/text.ts";
+import { treeOf } from "../../../git/history.ts";
+import { headCommit } from "../../../git/worktree.ts";
 import { type Claim, describeClaim, type Graded } from "../../crew/citations.ts";
 import { confined, foundTree, straysAmong } from "../../crew/confinement.ts";
 import { staffing } from "../../crew/staffing.ts";
@@ -113,9 +115,13 @@ export const converge: Flow = {
   personas: { auditor },
   refuseEdit: () => `an audit changes nothing. Call \`next\` to finish it, or ${callDecide("abandon")}.`,
 
-  start({ details }, opening) {
+  async start({ details }, opening) {
     const { file, criteria } = parseInput(detailsSchema, details, "`details`");
     if (criteria && !file) throw new UsageError("`details.criteria` need the `file` that they stand in.");
-    return file ? fromDocument(opening, file, criteria) : fromChain(opening);
+    const started = file ? fromDocument(opening, file, criteria) : fromChain(opening);
+    const commit = await headCommit(opening.worktree),
+      base = { commit, tree: await treeOf(opening.worktree.root, commit) };
+    // The code under audit may be in files that an earlier session wrote and nobody has added.
+    return { base, ...started, withUntracked: true };
   },
 };
