@@ -7,6 +7,7 @@ import { giveWay } from "../core/turns.ts";
 import { FILE_CLOCK_TICK_MS } from "../git/snapshot.ts";
 import { FEATURES, JOURNEYS, PRODUCT_FILE } from "../git/tracker-files.ts";
 import { redactAll } from "../secrets/redact.ts";
+import { despiteStoreFault } from "../store/fault.ts";
 import { KEY } from "./keys.ts";
 import { brokenReferences } from "./references.ts";
 import { type Feature, type Journey, type Kind, type Product, productSchema, SCHEMAS } from "./schema.ts";
@@ -64,50 +65,66 @@ async function read(root: string, file: string, kind: Kind): Promise<Reading<obj
   }
 }
 
+interface Read {
+  file: string;
+  kind: Kind;
+  indexed: Indexed;
+}
+
+function assemble(files: Read[]): Definitions {
+  const found: Definitions = {
+    product: productSchema.parse({}),
+    productFile: files.find(({ kind }) => kind === "product")?.file ?? PRODUCT_FILE,
+    features: [],
+    journeys: [],
+    problems: [],
+  };
+  const taken = new Map<string, string>(), lines = new Map<string, Record<string, number>>();
+  for (const { file, kind, indexed } of files) {
+    const key = keyOfFile(file), twin = taken.getOrInsert(`${kind} ${key}`, file);
+    if (twin !== file) found.problems.push({ file, line: 1, message: `it has the same key as ${twin}; keep one` });
+    else if ("message" in indexed) found.problems.push({ file, line: indexed.line, message: indexed.message });
+    else {
+      lines.set(file, indexed.lines);
+      if (kind === "product") found.product = indexed.value as Product;
+      else (found[`${kind}s`] as object[]).push({ key, file, ...indexed.value });
+    }
+  }
+  for (const { file, field, message } of brokenReferences(found)) {
+    found.problems.push({ file, line: lines.get(file)?.[field] ?? 1, message });
+  }
+  return found;
+}
+
 /** Reads a worktree's definitions, parsing only the files that have changed since they were indexed. */
 export class DefinitionIndex {
   private known?: Map<string, Indexed>;
+  private last?: Definitions;
 
   constructor(private readonly root: string, private readonly shelf: Shelf<Indexed>) {}
 
+  /** The same object comes back until a file changes. */
   async load(): Promise<Definitions> {
-    const known = this.known ??= await this.shelf.all(), files = filesOf(this.root), fresh: [string, Indexed][] = [];
-    const found: Definitions = {
-      product: productSchema.parse({}),
-      productFile: files.find(([, kind]) => kind === "product")?.[0] ?? PRODUCT_FILE,
-      features: [],
-      journeys: [],
-      problems: [],
-    };
-    const taken = new Map<string, string>(), lines = new Map<string, Record<string, number>>();
-    for (const [file, kind] of files) {
-      const entry = entryAt(`${this.root}/${file}`), key = keyOfFile(file);
-      const stamp = [BUILT_AT, entry?.ino, entry?.size, entry?.mtimeMs, entry?.ctimeMs].join();
+    const known = this.known ??= await this.shelf.all(), files: Read[] = [], fresh: [string, Indexed][] = [];
+    for (const [file, kind] of filesOf(this.root)) {
+      const entry = entryAt(`${this.root}/${file}`);
+      const stamp = `${BUILT_AT} ${entry?.ino} ${entry?.size} ${entry?.mtimeMs} ${entry?.ctimeMs}`;
       let indexed = known.get(file);
       if (indexed?.stamp !== stamp) {
-        // A file this fresh could change again without getting a new time.
+        // A file this fresh could change again without getting a new time, so it is read again.
         const settled = entry && entry.mtimeMs < Date.now() - FILE_CLOCK_TICK_MS;
-        indexed = { stamp, ...await read(this.root, file, kind) };
-        if (settled) fresh.push([file, indexed]);
+        indexed = { stamp: settled ? stamp : "", ...await read(this.root, file, kind) };
+        fresh.push([file, indexed]);
+        await giveWay();
       }
-      const twin = taken.getOrInsert(`${kind} ${key}`, file);
-      if (twin !== file) found.problems.push({ file, line: 1, message: `it has the same key as ${twin}; keep one` });
-      else if ("message" in indexed) found.problems.push({ file, line: indexed.line, message: indexed.message });
-      else {
-        lines.set(file, indexed.lines);
-        if (kind === "product") found.product = indexed.value as Product;
-        else (found[`${kind}s`] as object[]).push({ key, file, ...indexed.value });
-      }
-      await giveWay();
+      if (files.push({ file, kind, indexed }) % 500 === 0) await giveWay();
     }
-    const gone = new Set(known.keys()).difference(new Set(files.map(([file]) => file)));
-    for (const file of gone) known.delete(file);
-    for (const [file, indexed] of fresh) known.set(file, indexed);
-    await this.shelf.remove(gone);
-    await this.shelf.put(...fresh);
-    for (const { file, field, message } of brokenReferences(found)) {
-      found.problems.push({ file, line: lines.get(file)?.[field] ?? 1, message });
-    }
-    return found;
+    if (this.last && fresh.length === 0 && files.length === known.size) return this.last;
+    this.known = new Map(files.map(({ file, indexed }) => [file, indexed]));
+    this.last = assemble(files);
+    // It is only an index, so a database that is full or locked stops nothing.
+    await this.shelf.remove(new Set(known.keys()).difference(this.known)).catch(despiteStoreFault);
+    await this.shelf.put(...fresh).catch(despiteStoreFault);
+    return this.last;
   }
 }

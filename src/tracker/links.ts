@@ -17,6 +17,9 @@ export function linkable(paths: readonly string[]): string[] {
   return own.length > 0 ? own : [...paths];
 }
 
+export const provenPaths = (records: readonly TrackerRecord[]): string[] =>
+  ofType(records, "proof").flatMap(({ changed }) => changed);
+
 export interface Links {
   sources: string[];
   tests: string[];
@@ -35,7 +38,7 @@ export function linksOf(feature: Feature, records: readonly TrackerRecord[], lis
     [...new Set(paths)].filter((path) => listing.blobOf(path) && !unlinked.has(path));
   const named = { sources: expand(feature.sources), tests: expand(feature.tests), docs: expand(feature.docs) };
   const placed = new Set(Object.values(named).flat());
-  for (const path of ofType(records, "proof").flatMap(({ changed }) => changed)) {
+  for (const path of provenPaths(records)) {
     if (!placed.has(path)) named[isTestPath(path) ? "tests" : isDoc(path) ? "docs" : "sources"].push(path);
   }
   const tests = present(named.tests), docs = present(named.docs), others = new Set([...tests, ...docs]);

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { giveWay } from "../core/turns.ts";
 import { git } from "../git/run.ts";
 import type { Worktree } from "../git/worktree.ts";
+import { despiteStoreFault } from "../store/fault.ts";
 import type { Shelf } from "./shelf.ts";
 
 /** When each file last changed, as a position on the first-parent line. Commit times can tie, and can run backwards. */
@@ -46,7 +47,7 @@ export class RecencyIndex {
       commits++;
       for (const path of paths) positions.set(path, commits);
     }
-    await this.shelf.put(["", { head, commits, cut, positions: [...positions] }]);
+    await this.shelf.put(["", { head, commits, cut, positions: [...positions] }]).catch(despiteStoreFault);
     return this.known = { head, commits, cut, positions };
   }
 }

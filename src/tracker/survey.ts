@@ -8,10 +8,10 @@ import type { TrackerTables } from "../store/migrations/003-tracker.ts";
 import type { Board } from "./board.ts";
 import { DefinitionIndex, type Definitions } from "./definitions.ts";
 import { deriveBoard } from "./derive.ts";
-import { isDoc } from "./links.ts";
+import { isDoc, provenPaths } from "./links.ts";
 import { Listing, shortId } from "./listing.ts";
 import { RecencyIndex } from "./recency.ts";
-import { ofType, RecordIndex, type TrackerRecord } from "./records.ts";
+import { RecordIndex, type TrackerRecord } from "./records.ts";
 import type { Activity, Scene } from "./scene.ts";
 import { Shelf } from "./shelf.ts";
 
@@ -24,6 +24,19 @@ async function resolveAll(root: string, names: readonly string[]): Promise<(stri
   return names.map((_, index) => /^[0-9a-f]+$/.test(lines[index]) ? lines[index] : undefined);
 }
 
+export interface View {
+  board: Board;
+  scene: Scene;
+}
+
+function isSame(one: Scene, other: Scene): boolean {
+  const inputs = (
+    { definitions, records, now, head, release, recency, activity }: Scene,
+  ) => [definitions, records, now.tree, head?.commit, release, recency, JSON.stringify([...activity])];
+  const others = inputs(other);
+  return inputs(one).every((input, at) => input === others[at]);
+}
+
 /** Gathers what one worktree's board is derived from. All that it keeps is an index, which git can give again. */
 export class Survey {
   readonly definitions: DefinitionIndex;
@@ -32,6 +45,8 @@ export class Survey {
   private readonly trees = new TreeWriter();
   private readonly answers = new Map<string, unknown>();
   private readonly earlierBlobs = new Map<string, string>();
+
+  private last?: View;
 
   constructor(readonly worktree: Worktree, store?: Kysely<TrackerTables>) {
     this.definitions = new DefinitionIndex(worktree.root, new Shelf(store, worktree.root, "definition"));
@@ -52,7 +67,7 @@ export class Survey {
     return this.remembered(`content ${tree}`, () => withTrackerOf(this.worktree.root, tree));
   }
 
-  async board(activity: ReadonlyMap<string, Activity> = new Map()): Promise<{ board: Board; scene: Scene }> {
+  async board(activity: ReadonlyMap<string, Activity> = new Map()): Promise<View> {
     const { earlierBlobs } = this, unknown = new Set<string>(), absent = new Set<string>();
     const blobAt = (tree: string, path: string) => {
       const name = `${tree}:${path}`;
@@ -60,11 +75,14 @@ export class Survey {
       return earlierBlobs.get(name) ?? "";
     };
     const scene = { ...await this.gather(), activity, blobAt };
+    if (this.last && isSame(this.last.scene, scene)) return this.last;
     // Deriving shows which earlier files it needs. Mostly that is none, and there is no second pass.
     for (;;) {
-      const board = await deriveBoard(scene), names = [...unknown];
+      const view = { board: await deriveBoard(scene), scene }, names = [...unknown];
       const ids = names.length > 0 ? await resolveAll(this.worktree.root, names) : [];
-      if (!ids.some(Boolean)) return { board, scene };
+      // A fetch may yet bring what is absent.
+      this.last = names.length + absent.size === 0 ? view : undefined;
+      if (!ids.some(Boolean)) return view;
       unknown.clear();
       ids.forEach((id, at) => id ? earlierBlobs.set(names[at], shortId(id)) : absent.add(names[at]));
     }
@@ -78,24 +96,28 @@ export class Survey {
       gitLine(root, ["show-ref", "--tags"], { accept: [1] }),
       this.definitions.load(),
     ]);
-    const records = await this.recordIndex.load(notes), { features } = definitions;
-    const derived = [...records.values()].flatMap((own) => ofType(own, "proof")).flatMap(({ changed }) => changed);
-    // An untracked file counts once it is named. Whatever else lies in a linked folder is in no release.
-    const named = new Set([
-      ...derived,
-      ...features.flatMap(({ sources, tests, docs }) => [...sources, ...tests, ...docs]),
-    ]);
-    const untracked = status.untracked.map(({ path }) => path).filter((path) => named.has(path));
-    const modified = status.modified.filter((path) => !isTrackerPath(path));
-    const hasDocs = features.some(({ docs }) => docs.length > 0) || derived.some(isDoc);
-    const head = commit && tree
-      ? { commit, content: await this.content(tree), listing: await this.listing(tree) }
-      : undefined;
-    const [now, release, recency] = await Promise.all([
-      this.trees.write(worktree, { ...status, modified }, untracked).then((tree) => this.listing(tree)),
+    const [records, content, listing, release] = await Promise.all([
+      this.recordIndex.load(notes),
+      tree && this.content(tree),
+      tree && this.listing(tree),
       commit && tags ? this.release(commit, tags, definitions) : undefined,
+    ]);
+    const { features } = definitions, derived = () => [...records.values()].flatMap(provenPaths);
+    // An untracked file counts once it is named. Whatever else lies in a linked folder is in no release.
+    const loose = status.untracked.map(({ path }) => path).filter((path) => !isTrackerPath(path));
+    const named = new Set(
+      loose.length > 0 ? [...derived(), ...features.flatMap((one) => [...one.sources, ...one.tests, ...one.docs])] : [],
+    );
+    const modified = status.modified.filter((path) => !isTrackerPath(path));
+    const hasDocs = features.some(({ key, docs }) =>
+      docs.length > 0 || provenPaths(records.get(key) ?? []).some(isDoc)
+    );
+    const [now, recency] = await Promise.all([
+      this.trees.write(worktree, { ...status, modified }, loose.filter((path) => named.has(path)))
+        .then((tree) => this.listing(tree)),
       commit && hasDocs ? this.recency.load(commit) : undefined,
     ]);
+    const head = commit && content && listing ? { commit, content, listing } : undefined;
     return { definitions, records, now, head, release, recency };
   }
 

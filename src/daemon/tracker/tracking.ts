@@ -2,16 +2,16 @@ import type { Chain } from "../../chain/chain.ts";
 import type { Plan } from "../../chain/plan.ts";
 import type { HookEvent } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
+import { count } from "../../core/text.ts";
 import { tracksAnything } from "../../git/tracker-files.ts";
 import type { Worktree } from "../../git/worktree.ts";
+import { despiteStoreFault } from "../../store/fault.ts";
 import type { Board } from "../../tracker/board.ts";
 import { findDefined } from "../../tracker/changes.ts";
 import { plainText } from "../../tracker/keys.ts";
-import type { Scene } from "../../tracker/scene.ts";
 import { criteriaOf } from "../../tracker/schema.ts";
 import { Shelf } from "../../tracker/shelf.ts";
-import { Survey } from "../../tracker/survey.ts";
-import { count } from "../../core/text.ts";
+import { Survey, type View } from "../../tracker/survey.ts";
 import { log } from "../log.ts";
 import type { Services } from "../services.ts";
 import { activityIn } from "./activity.ts";
@@ -60,10 +60,10 @@ export class Tracking {
   /** Runs `work` on the board as it is now. */
   withBoard<Result>(
     worktree: Worktree,
-    work: (view: { board: Board; scene: Scene; survey: Survey }) => Result | Promise<Result>,
+    work: (view: View & { survey: Survey }) => Result | Promise<Result>,
   ): Promise<Result> {
     return this.inTurn(worktree, async (survey) => {
-      await this.goals.capture(survey);
+      await this.goals.capture(survey).catch(despiteStoreFault);
       return await work({ ...await survey.board(await activityIn(this.services, worktree)), survey });
     });
   }
