@@ -1,27 +1,13 @@
 import { basename } from "node:path";
+import { CACHE, looksLikeOutput } from "../core/file-kinds.ts";
 import type { UntrackedFile } from "../git/snapshot.ts";
 import { isTrackerPath } from "../git/tracker-files.ts";
 import { isTest } from "./inspect.ts";
 import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
 
-/** Written by tools as a matter of course, whoever runs them. */
-const CACHE = /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|node_modules)\/|(^|\/)\.DS_Store$/;
-
-const OUTPUT_FOLDER = /(^|\/)(coverage|htmlcov|test-(results|reports)|surefire-reports|playwright-report)\//;
-const OUTPUT_FILE =
-  /(^|\/)(\.coverage|lcov\.info|(TEST-|junit|coverage|report|results|test-)[^/]*\.(xml|json|txt|html|out))$|\.(log|tap|lcov|tsbuildinfo)$/;
-
 /** A run may write these, but they are meant to be committed, so they join the change. */
 export const COMMITTED_OUTPUT = /(\.lock|-lock\.(json|yaml)|(^|\/)go\.sum|\.snap)$/;
-
-/** Whether a name is one that test runs use for what they write. */
-function looksLikeOutput(path: string): boolean {
-  return OUTPUT_FOLDER.test(path) || OUTPUT_FILE.test(path);
-}
-
-/** Whether tools, and not people, write a file of this name. */
-export const isToolOutput = (path: string): boolean => CACHE.test(path) || looksLikeOutput(path);
 
 /** Whether an untracked file is no part of the change, and so stays out of the tree id. */
 export function isBystander(record: ChainRecord, { path, changedAt }: UntrackedFile): boolean {

@@ -94,9 +94,13 @@ export async function fetchNotes(root: string, remote: string, env?: Record<stri
 }
 
 /** Fetches notes, and says why if it could not: those that are here already can still be read. */
-export async function tryFetchNotes(root: string, remote?: string): Promise<string | undefined> {
+export async function tryFetchNotes(
+  root: string,
+  remote?: string,
+  env?: Record<string, string>,
+): Promise<string | undefined> {
   remote ??= await defaultRemote(root, "fetch");
-  return remote && await fetchNotes(root, remote).then(() => undefined, async (error) => {
+  return remote && await fetchNotes(root, remote, env).then(() => undefined, async (error) => {
     const { redact } = await import("../secrets/redact.ts");
     return `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`;
   });

@@ -8,7 +8,7 @@ import { type Fields, isFields } from "./schema.ts";
 /** No release check reads these. */
 const FREE = /^(description|priority|component|tier|persona|security\.threats)$/;
 /** More of these only asks more of a release. */
-const FREE_TO_EXTEND = /^(sources|tests|docs)$/;
+const FREE_TO_EXTEND = /^(sources|tests)$/;
 
 function flat(fields: Fields, prefix = ""): [string, unknown][] {
   return Object.entries(fields).flatMap(([name, value]) =>

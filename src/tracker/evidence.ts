@@ -104,9 +104,11 @@ export function docsOf({ feature, records, links, scene }: Subject): Finding & {
 
 export function securityOf({ feature, records, links, scene }: Subject): { item?: Finding; review?: SecurityReview } {
   const reviews = ofType(records, "security"), again = `Run /assay:security-review ${feature.key}`;
-  const current = reviews.filter((review) =>
-    review.profile === profileOf(feature) && changesSince(review, links.code, feature, scene).length === 0
-  );
+  const current = reviews.filter((review) => {
+    // Linking a further file voids an approval, and does not answer a rejection.
+    const paths = review.verdict === "approved" ? links.code : review.files.map(([path]) => path);
+    return review.profile === profileOf(feature) && changesSince(review, paths, feature, scene).length === 0;
+  });
   // Asking seats until one approves gains nothing: a rejection stands until the code changes, or a person overrules it.
   const sincePerson = current.slice(Math.max(current.findLastIndex(({ reviewer }) => reviewer === "person"), 0));
   const ruling = sincePerson.findLast(({ verdict }) => verdict === "rejected") ?? current.at(-1);

@@ -1,5 +1,4 @@
-import { isToolOutput } from "../chain/bystanders.ts";
-import { isTestPath } from "../chain/integrity/test-paths.ts";
+import { isTestPath, isToolOutput } from "../core/file-kinds.ts";
 import type { Listing } from "./listing.ts";
 import { ofType, type TrackerRecord } from "./records.ts";
 import type { Feature } from "./schema.ts";
@@ -9,7 +8,10 @@ const EVERYONES =
   /^\.assay\/|(^|\/)(\.git(ignore|attributes)|change(log|s)(\.md)?|package\.json|go\.(mod|sum)|Cargo\.toml|pyproject\.toml)$|(\.lock|-lock\.(json|yaml))$/i;
 const DOC = /\.(md|mdx|rst|adoc)$/i;
 
-export const isDoc = (path: string): boolean => DOC.test(path) && !isTestPath(path);
+export const kindOf = (path: string): "sources" | "tests" | "docs" =>
+  isTestPath(path) ? "tests" : DOC.test(path) ? "docs" : "sources";
+
+export const isDoc = (path: string): boolean => kindOf(path) === "docs";
 
 /** The files of a change that are worth linking. */
 export function linkable(paths: readonly string[]): string[] {
@@ -37,12 +39,13 @@ export function linksOf(feature: Feature, records: readonly TrackerRecord[], lis
   const present = (paths: string[]) =>
     [...new Set(paths)].filter((path) => listing.blobOf(path) && !unlinked.has(path));
   const named = { sources: expand(feature.sources), tests: expand(feature.tests), docs: expand(feature.docs) };
-  const placed = new Set(Object.values(named).flat());
+  const ownSources = new Set(named.sources);
   for (const path of provenPaths(records)) {
-    if (!placed.has(path)) named[isTestPath(path) ? "tests" : isDoc(path) ? "docs" : "sources"].push(path);
+    if (!ownSources.has(path) || isTestPath(path)) named[kindOf(path)].push(path);
   }
   const tests = present(named.tests), docs = present(named.docs), others = new Set([...tests, ...docs]);
-  const sources = present(named.sources).filter((path) => !others.has(path));
+  // A source folder may hold tests and docs. Calling code a doc must not take it out of the proof.
+  const sources = present(named.sources).filter((path) => !others.has(path) || kindOf(path) === "sources");
   const code = sources.length + tests.length > 0 ? [...sources, ...tests] : docs;
   const delivered = present([...code, ...ofType(records, "version").flatMap(({ changed }) => changed)]);
   return { sources, tests, docs, code, delivered };

@@ -1,10 +1,27 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Pair, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  type ErrorCode,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  visit,
+} from "yaml";
 import type * as z from "zod";
 import { messageOf } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { explainIssue, plainWord } from "./schema.ts";
 
 const MAX_DEPTH = 20;
+
+const PLAINER: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: "a file holds one definition",
+  MULTILINE_IMPLICIT_KEY: 'write each field as "name: value", with a plain space after the colon',
+  BLOCK_AS_IMPLICIT_KEY: 'check the indentation, and put a text in quotes if it holds ": "',
+};
 
 /** `lines` has the line of each field that names something elsewhere. */
 export type Reading<Value> = { value: Value; lines: Record<string, number> } | { line: number; message: string };
@@ -57,7 +74,7 @@ export function readYaml<Value>(text: string, schema: z.ZodType<Value>): Reading
     if (repeated) return { line: lineAt(repeated.offset), message: `"${oneLine(repeated.name, 60)}" is given twice` };
     const [fault] = [...document.errors, ...document.warnings];
     if (fault) {
-      const message = fault.code === "MULTIPLE_DOCS" ? "a file holds one definition" : oneLine(fault.message, 200);
+      const message = PLAINER[fault.code] ?? oneLine(fault.message, 200);
       return { line: lineAt(fault.pos[0]), message: `not valid YAML: ${message}` };
     }
     const lineOf = (path: PropertyKey[]) => lineAt(offsetOf(document.contents, path));

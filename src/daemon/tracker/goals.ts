@@ -1,8 +1,8 @@
 // Work capture: the goal that was agreed on each branch, and the commits that become its versions.
-import { isToolOutput } from "../../chain/bystanders.ts";
 import type { Chain } from "../../chain/chain.ts";
+import { isToolOutput } from "../../core/file-kinds.ts";
 import { oneLine } from "../../core/text.ts";
-import { firstParents, treeOf } from "../../git/history.ts";
+import { containsBranch, firstParents, treeOf } from "../../git/history.ts";
 import { gitFields } from "../../git/run.ts";
 import { FILE_CLOCK_TICK_MS, readStatus } from "../../git/snapshot.ts";
 import { isTrackerPath } from "../../git/tracker-files.ts";
@@ -79,7 +79,8 @@ export class Goals {
       slot.startsWith(`${worktree.root}\n`) && !latest
     );
     const [slot, goal] = waiting.sort(([, one], [, other]) => other.at - one.at)[0] ?? [];
-    if (!goal || (await pathsSince(worktree.root, goal.base, goal)).length === 0) return undefined;
+    if (!goal || !await containsBranch(worktree.root, slot.split("\n").at(-1)!)) return undefined;
+    if ((await pathsSince(worktree.root, goal.base, goal)).length === 0) return undefined;
     await shelf.put([here, goal]);
     await shelf.remove([slot]);
     return goal;
@@ -144,12 +145,13 @@ export class Goals {
   }
 
   /** Tells the person of each version once. */
-  async announce(worktree: Worktree): Promise<string | undefined> {
-    const goal = await this.current(worktree), latest = goal?.latest;
+  async announce(survey: Survey): Promise<string | undefined> {
+    const { worktree } = survey, goal = await this.current(worktree), latest = goal?.latest;
     if (!goal || !latest || latest.announced || latest.commit !== await headCommit(worktree)) return undefined;
     await this.shelf(worktree).put([await this.slot(worktree), { ...goal, latest: { ...latest, announced: true } }]);
-    const subject = subjectOf(goal),
-      link = pageHint(this.services.home, acceptancePath(worktree, subject, !!goal.feature));
+    const subject = subjectOf(goal);
+    if (versionsOf((await survey.records()).get(subject) ?? [])[latest.number - 1]?.accepted) return undefined;
+    const link = pageHint(this.services.home, acceptancePath(worktree, subject, !!goal.feature));
     return `Assay: version ${latest.number} of "${oneLine(goal.title, 60)}" waits for you. To accept it, run ` +
       `\`assay ${goal.feature ? "feature" : "goal"} accept ${subject} v${latest.number}\`, or open ${link}.`;
   }

@@ -8,20 +8,22 @@ import { changedFiles } from "../../git/diff.ts";
 import { noteKey } from "../../git/notes.ts";
 import { isDoc, linkable, linksOf } from "../../tracker/links.ts";
 import { addRecord } from "../../tracker/records.ts";
+import { featureSchema } from "../../tracker/schema.ts";
 import type { Survey } from "../../tracker/survey.ts";
 
-async function featureAt(survey: Survey, key: string | undefined, tree: string) {
-  const feature = (await survey.definitions.load()).features.find((one) => one.key === key);
-  if (!feature) return undefined;
-  const listing = await survey.listing(tree), records = (await survey.records()).get(feature.key) ?? [];
+/** A definition that is faulty right now, or not in this worktree, must not cost a feature its proof. */
+async function featureAt(survey: Survey, key: string, tree: string) {
+  const feature = (await survey.definitions.load()).features.find((one) => one.key === key) ??
+    { key, file: "", ...featureSchema.parse({ title: key }) };
+  const listing = await survey.listing(tree), records = (await survey.records()).get(key) ?? [];
   return { feature, listing, code: linksOf(feature, records, listing).code };
 }
 
 /** The tree that was proven may never reach another clone, so the record names each file's blob. */
 export async function recordProof(survey: Survey, chain: Chain, { state, situation }: Standing): Promise<void> {
   const { plan, place: { root }, opened: { base, aside } } = chain, { tree } = situation;
+  if (!plan.feature) return;
   const found = await featureAt(survey, plan.feature, tree);
-  if (!found) return;
   const commands = [plan.suite, ...plan.criteria.map(({ check }) => check)].flatMap((command) => command || []);
   const runs = commands.flatMap((command) => latestRun(situation, command) ?? []),
     scrub = scrubberFor(root, chain.folder);

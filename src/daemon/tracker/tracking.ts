@@ -1,8 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Chain } from "../../chain/chain.ts";
 import type { Plan } from "../../chain/plan.ts";
 import type { HookEvent } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
+import { digest } from "../../core/digest.ts";
 import { count } from "../../core/text.ts";
+import { tryFetchNotes } from "../../git/notes.ts";
+import { gitLine } from "../../git/run.ts";
+import { withoutHooks } from "../../git/settings.ts";
 import { tracksAnything } from "../../git/tracker-files.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { despiteStoreFault } from "../../store/fault.ts";
@@ -21,6 +26,9 @@ import { notePulse } from "./pulse.ts";
 
 /** After this, a worktree's indexes leave memory. The store still has them. */
 const KEPT_MS = 5 * 60_000;
+
+/** A slower fetch goes on unwatched. */
+const FETCH_WAIT_MS = 5000;
 
 const MAY_COMMIT = /\bgit\b.*\b(commit|merge|cherry-pick|revert|am)\b/s;
 
@@ -72,6 +80,18 @@ export class Tracking {
     return this.withBoard(worktree, ({ board }) => board);
   }
 
+  /** Fetches the records once after each clone, pull or push, so that a status is as new as the code. */
+  async catchUp({ root, commonDir }: Worktree, env: Record<string, string>): Promise<void> {
+    const refs = tracksAnything(root) && await gitLine(root, ["for-each-ref", "refs/remotes"]);
+    const shelf = this.shelf<string>(commonDir, "fetched-at");
+    if (!refs || await shelf.get() === digest(refs)) return;
+    await shelf.put(["", digest(refs)]).catch(despiteStoreFault);
+    const fetching = tryFetchNotes(root, undefined, withoutHooks(env)).then((warning) =>
+      warning && log(this.services.home, warning)
+    );
+    await Promise.race([fetching, sleep(FETCH_WAIT_MS)]);
+  }
+
   /** The key of the feature that a plan names, and what its approval should say about that. */
   async forPlan(
     worktree: Worktree,
@@ -100,12 +120,12 @@ export class Tracking {
       await this.goals.capture(survey, session);
       if (!stops) return undefined;
       await notePulse(this.services, worktree, session);
-      return { notice: await this.goals.announce(worktree) };
+      return { notice: await this.goals.announce(survey) };
     }).catch((error) => void log(this.services.home, error));
   }
 
   private async forChain(chain: Chain, work: (survey: Survey) => Promise<void>): Promise<void> {
-    if (!chain.hasWorktree || !tracksAnything(chain.place.root)) return;
+    if (!chain.hasWorktree || !chain.plan.feature && !tracksAnything(chain.place.root)) return;
     await this.inTurn(chain.worktree, work).catch((error) => log(this.services.home, error));
   }
 

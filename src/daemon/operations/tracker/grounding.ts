@@ -1,13 +1,12 @@
 // The model's statements about the code. The daemon looks up each quote before anything rests on it.
 import * as z from "zod";
 import { type Claim, claimSchema, doubtsAbout, gradeClaims, isSupported } from "../../../chain/crew/citations.ts";
-import { isTestPath } from "../../../chain/integrity/test-paths.ts";
 import { Refusal, UsageError } from "../../../core/errors.ts";
 import { entryAt } from "../../../core/files.ts";
 import { count, oneLine, someOf } from "../../../core/text.ts";
 import { redactAll } from "../../../secrets/redact.ts";
 import { plainText } from "../../../tracker/keys.ts";
-import { isDoc } from "../../../tracker/links.ts";
+import { kindOf } from "../../../tracker/links.ts";
 import { linkSchema } from "../../../tracker/schema.ts";
 import { type CallContext, type Operation, operation } from "../../operation.ts";
 import { featureOn, nameSchema, trackedWorktree } from "./place.ts";
@@ -58,10 +57,7 @@ const scan = operation({
     for (const { title, description, claims } of input.candidates) {
       const graded = await grade(worktree.root, head.listing.tree, claims), held = graded.filter(isSupported);
       const paths = [...new Set(held.map(({ path }) => path))].filter((path) => head.listing.blobOf(path));
-      const { sources = [], tests = [], docs = [] } = Object.groupBy(
-        paths,
-        (path) => isTestPath(path) ? "tests" : isDoc(path) ? "docs" : "sources",
-      );
+      const { sources = [], tests = [], docs = [] } = Object.groupBy(paths, kindOf);
       if (titles.has(plainText(title))) dropped.push(`"${oneLine(title)}" is tracked or listed already.`);
       else if (sources.length === 0) dropped.push(`"${oneLine(title)}" quotes no committed source file.`);
       else {

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { bullets, oneLine } from "../../../core/text.ts";
-import type { CheckItem, FeatureState } from "../../../tracker/board.ts";
+import type { Board, CheckItem, FeatureState } from "../../../tracker/board.ts";
 import { releaseChecklist } from "../../../tracker/checklist.ts";
 import { renderFeature } from "../../../tracker/render.ts";
+import { criteriaOf } from "../../../tracker/schema.ts";
 import { type Operation, operation } from "../../operation.ts";
 import { pageHint } from "../../page/link.ts";
 import { acceptancePath } from "../../tracker/goals.ts";
@@ -17,13 +18,17 @@ const SKILLS: Partial<Record<CheckItem["id"], string>> = {
   security: "security-review",
 };
 
-function planningNotes({ key, allCriteria, health, chain }: FeatureState): string {
-  if (chain) return `Chain ${chain} is open for it. Call \`next\`.`;
-  const criteria = allCriteria.length > 0
-    ? `these criteria, word for word:\n${bullets(allCriteria.map(({ text }) => JSON.stringify(text)), Infinity)}`
+function planningNotes(feature: FeatureState): string {
+  const { key, allCriteria, health, chain, files } = feature;
+  if (chain && health !== "passing") return `Chain ${chain} is open for it. Call \`next\`, or amend it with \`plan\`.`;
+  const own = criteriaOf(feature).map((text) => JSON.stringify(text));
+  const criteria = own.length > 0
+    ? `these criteria, word for word:\n${bullets(own, Infinity)}`
     : "criteria that you work out with the user.";
-  const recheck = health === "stale" || allCriteria.length > 0 && health === "untested"
-    ? '\nIf the code needs no change, add "flow":"verify": Assay then only runs the checks again.'
+  const recheck = health !== "passing" && files.sources.length > 0
+    ? `\nIf its code needs no change, add "flow":"verify"${
+      allCriteria.length > own.length ? " and use the criteria above" : ""
+    }: Assay then only runs the checks.`
     : "";
   return `Call \`plan\` with "feature":"${key}" and ${criteria}${recheck}`;
 }
@@ -39,8 +44,8 @@ const implement = operation({
   },
 });
 
-async function nextStep(name: string, context: Parameters<typeof boardOf>[0]) {
-  const board = await boardOf(context), feature = featureOn(board, name), checklist = releaseChecklist(board, feature);
+function nextStep(name: string, board: Board) {
+  const feature = featureOn(board, name), checklist = releaseChecklist(board, feature);
   const open = checklist.items.filter(({ met }) => !met);
   const item = ORDER.flatMap((id) => open.filter((one) => one.id === id)).at(0);
   const owner = board.features.find(({ key }) => key === item?.subject);
@@ -55,11 +60,14 @@ const pilot = operation({
   callers: ["main"],
   input: z.object({ feature: nameSchema, take: z.boolean().default(false) }),
   async question({ feature, take }, context) {
-    const { item, skill } = take ? await nextStep(feature, context) : {};
+    const { item, skill } = take
+      ? nextStep(feature, await context.services.tracking.board(trackedWorktree(context)))
+      : {};
     return item && skill && `Assay: Take the step "${skill}" for ${item.subject}?\n${oneLine(item.detail)}`;
   },
   async run({ feature: name, take }, context) {
-    const { feature, checklist, item, skill } = await nextStep(name, context), data = { key: feature.key, item, skill };
+    const { feature, checklist, item, skill } = nextStep(name, await boardOf(context)),
+      data = { key: feature.key, item, skill };
     if (take && item && skill) return { data, text: skillText(skill, item.subject) };
     const link = () => pageHint(context.services.home, acceptancePath(trackedWorktree(context), item!.subject, true));
     const next = !item

@@ -15,7 +15,7 @@ import {
 import { plainWord } from "../../../tracker/schema.ts";
 import { PRIORITIES, STATUSES } from "../../../tracker/vocabulary.ts";
 import { type Operation, operation } from "../../operation.ts";
-import { boardOf, featureOn, nameSchema } from "./place.ts";
+import { boardOf, featureOn, nameSchema, trackedWorktree } from "./place.ts";
 
 const NO_FEATURES = 'No feature is tracked here. Add one: assay feature add "TITLE"';
 
@@ -93,10 +93,12 @@ const product = operation({
 
 const releaseCheck = operation({
   name: "release-check",
-  callers: ["person", "main"],
+  callers: ["person"],
   input: z.object({ feature: nameSchema.optional() }),
   async run({ feature: name }, context) {
-    const board = await boardOf(context), data = releaseChecklist(board, name ? featureOn(board, name) : undefined);
+    // The command has fetched already, or was told not to.
+    const board = await context.services.tracking.board(trackedWorktree(context));
+    const data = releaseChecklist(board, name ? featureOn(board, name) : undefined);
     if (data.items.length + data.skipped.length === 0) throw new Refusal(NO_FEATURES);
     return { data, text: renderChecklist(data), failed: !data.ready };
   },

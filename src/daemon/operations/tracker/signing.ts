@@ -46,6 +46,7 @@ function deciding(action: "accept" | "revoke", decide: typeof accept): Operation
     input: z.object({ subject: nameSchema, version: nameSchema.optional(), ...common }),
     async run({ subject: name, version: named, reason, push }, context) {
       const worktree = trackedWorktree(context), by = await personAt(worktree.root);
+      await context.services.tracking.catchUp(worktree, context.env);
       const version = await context.services.tracking.withBoard(worktree, ({ board, ...view }) => {
         const feature = isGoalId(name) ? undefined : featureOn(board, name);
         if (!feature && !board.goalVersions.some(({ subject }) => subject === name)) {
