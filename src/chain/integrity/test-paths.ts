@@ -1,29 +1,6 @@
 import { type Block, blocksAround, headerOf, readSource, scanTo, type Source, type Span } from "./source/source.ts";
 
-const TEST_FOLDER = new RegExp(
-  "(^|/)(tests?|e2e|cypress|testdata|test[-_]?(data|utils?|helpers?|support|fixtures)|" +
-    "(unit|integration|functional|acceptance|e2e)[-_]?tests?|__(tests?|mocks|snapshots|fixtures)__|[^/]+-snapshots)/",
-  "i",
-);
-const GRADLE_TESTS = /(^|\/)src\/\w+Test\//;
-// These folder names also hold specifications and product code, so only their scripts count.
-const SPEC_FOLDER = /(^|\/)specs?\/.*\.([cm]?[jt]sx?|sh)$/;
-const TEST_FILE = new RegExp(
-  "(^|/)(" + [
-    /([^/]*[._-])?test\.[cm]?[jt]sx?|[^/]*[._-](tests|spec|cy|test-d)\.[cm]?[jt]sx?|test-[^/]*\.[cm]?js/,
-    /(setupTests|(jest|vitest)[.-]setup)\.[cm]?[jt]sx?|[^/]*\.snap/,
-    /test_[^/]*\.py|[^/]*_tests?\.py|tests?\.py|conftest\.py/,
-    /[^/]*_test\.go|([^/]*_)?tests?\.rs/,
-    /[^/]*(Tests?|TestCase|[a-z\d]IT)\.(java|kt|groovy)/,
-    /[^/]*\.bats|([^/]*[._-])?tests?\.(ba)?sh|test[_-][^/]*\.(ba)?sh/,
-  ].map(({ source }) => source).join("|") + ")$",
-);
-
-/** Whether a repository-relative path is a test, or supports tests. */
-export function isTestPath(path: string): boolean {
-  if (/(^|\/)src\/main\/(java|kotlin|resources)\//.test(path) && !/(^|\/)src\/test\//.test(path)) return false;
-  return [TEST_FILE, TEST_FOLDER, GRADLE_TESTS, SPEC_FOLDER].some((pattern) => pattern.test(path));
-}
+export { isTestPath } from "../../core/file-kinds.ts";
 
 const TEST_ATTRIBUTE = /#\[\s*(cfg\s*\(\s*(all\s*\(([^()]*,)?\s*)?test\s*[,)]|(\w+::)*(test|rstest|test_case)\b)/g;
 
