@@ -1,4 +1,5 @@
-import { git, gitLine } from "./run.ts";
+import { git, gitFields, gitLine } from "./run.ts";
+import { isTrackerPath } from "./tracker-files.ts";
 
 export interface Commit {
   id: string;
@@ -16,6 +17,15 @@ export async function firstParents(root: string, limits: string[]): Promise<Comm
     const [id, tree, seconds, parent] = line.split(" ");
     return { id, tree, seconds: Number(seconds), parent: parent || undefined };
   });
+}
+
+/** The files that this branch's commits changed after `from` and since a time. What a merge brought in is not its work. */
+export async function committedSince(root: string, from: string | undefined, sinceMs: number): Promise<string[]> {
+  const commits = ["--root", "--first-parent", "--no-merges", `--max-age=${Math.floor(sinceMs / 1000)}`];
+  const format = ["--no-renames", "--no-show-signature", "--name-only", "--format=", "-z"];
+  const range = ["--ignore-missing", "HEAD", ...from ? [`^${from}`] : [], "--"];
+  const paths = new Set(await gitFields(root, ["log", ...commits, ...format, ...range]));
+  return [...paths].filter((path) => path && !isTrackerPath(path));
 }
 
 /** The tree of a commit; without one, the empty tree. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { QUICK } from "../support/chain.ts";
-import { succeeds, tracked, unmet } from "./support.ts";
+import { FILE, succeeds, tracked, unmet } from "./support.ts";
 
 const versionsIn = async (box) =>
   (await box.json(["goal", "list"])).versions.map(({ number, accepted }) =>
@@ -75,4 +75,21 @@ Deno.test("the journal is off until a person says yes, maps sessions to features
   await succeeds(box, "pulse", "off");
   await succeeds(box, "pulse", "on");
   assert.deepEqual(await sessions(), []);
+});
+
+Deno.test("what is merged in during a chain is not linked, and a faulty definition does not cost the proof", async () => {
+  await using project = await tracked();
+  const { box, agent } = project;
+  box.commit();
+  box.git("switch", "-qc", "theirs");
+  box.write({ "theirs.txt": "x\n" });
+  box.commit();
+  box.git("switch", "-q", "main");
+  await agent.plan({ ...QUICK.plan, feature: "four" });
+  box.git("merge", "-q", "--no-ff", "--no-edit", "theirs");
+  box.write({ ...QUICK.work, "GUIDE.md": "Four\n", "CHANGELOG.md": "Four\n", [FILE]: "title: [\n" });
+  await agent.finish();
+  box.write({ [FILE]: "title: Four\n" });
+  const { status, files } = await project.show();
+  assert.deepEqual([status, files], ["testing", { sources: ["app.txt"], tests: [], docs: ["GUIDE.md"] }]);
 });

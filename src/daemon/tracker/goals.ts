@@ -2,7 +2,7 @@
 import type { Chain } from "../../chain/chain.ts";
 import { isToolOutput } from "../../core/file-kinds.ts";
 import { oneLine } from "../../core/text.ts";
-import { containsBranch, firstParents, treeOf } from "../../git/history.ts";
+import { committedSince, containsBranch, firstParents, treeOf } from "../../git/history.ts";
 import { gitFields } from "../../git/run.ts";
 import { FILE_CLOCK_TICK_MS, readStatus } from "../../git/snapshot.ts";
 import { isTrackerPath } from "../../git/tracker-files.ts";
@@ -47,23 +47,6 @@ async function isClean(worktree: Worktree, { at }: Goal): Promise<boolean> {
   return [...changed, ...added.map(({ path }) => path)].every(isTrackerPath);
 }
 
-/** What the branch's own commits have changed since `from`. What a merge brought in is someone else's work. */
-async function pathsSince(root: string, from: string | undefined, { at }: Goal): Promise<string[]> {
-  const options = [
-    "--first-parent",
-    "--no-merges",
-    "--no-renames",
-    "--no-show-signature",
-    "--name-only",
-    "--format=",
-    "-z",
-  ];
-  const range = [`--max-age=${Math.floor(at / 1000)}`, "--ignore-missing", "HEAD", ...from ? [`^${from}`] : []];
-  return [...new Set(await gitFields(root, ["log", "--root", ...options, ...range, "--"]))].filter((path) =>
-    path && !isTrackerPath(path)
-  );
-}
-
 export class Goals {
   constructor(private readonly services: Services) {}
 
@@ -80,7 +63,7 @@ export class Goals {
     );
     const [slot, goal] = waiting.sort(([, one], [, other]) => other.at - one.at)[0] ?? [];
     if (!goal || !await containsBranch(worktree.root, slot.split("\n").at(-1)!)) return undefined;
-    if ((await pathsSince(worktree.root, goal.base, goal)).length === 0) return undefined;
+    if ((await committedSince(worktree.root, goal.base, goal.at)).length === 0) return undefined;
     await shelf.put([here, goal]);
     await shelf.remove([slot]);
     return goal;
@@ -118,7 +101,7 @@ export class Goals {
     if (!await isClean(worktree, goal)) return;
     const subject = subjectOf(goal), content = await survey.content(head.tree);
     const versions = versionsOf((await survey.records()).get(subject) ?? []), last = versions.at(-1);
-    const paths = await pathsSince(root, goal.seen ?? goal.base, goal);
+    const paths = await committedSince(root, goal.seen ?? goal.base, goal.at);
     // Once the work is done, the branch goes on to other things. A commit then has to touch that work.
     const isDone = goal.latest && (chain ? chain.ended : last?.accepted);
     const isFollowUp = session !== undefined && session === goal.session && !(chain && goal.feature);

@@ -1,13 +1,17 @@
 // What a finished chain leaves behind for its feature.
+import { isDeepStrictEqual } from "node:util";
 import type { Chain } from "../../chain/chain.ts";
 import type { Standing } from "../../chain/chains.ts";
 import { securityVerdict } from "../../chain/flows/security-review/flow.ts";
+import type { Situation } from "../../chain/obligations/obligation.ts";
 import { latestRun, passed } from "../../chain/obligations/runs.ts";
 import { scrubberFor } from "../../chain/receipt/scrub.ts";
 import { changedFiles } from "../../git/diff.ts";
+import { committedSince, treeOf } from "../../git/history.ts";
 import { noteKey } from "../../git/notes.ts";
+import { headCommit } from "../../git/worktree.ts";
 import { isDoc, linkable, linksOf } from "../../tracker/links.ts";
-import { addRecord } from "../../tracker/records.ts";
+import { addRecord, ofType } from "../../tracker/records.ts";
 import { featureSchema } from "../../tracker/schema.ts";
 import type { Survey } from "../../tracker/survey.ts";
 
@@ -16,7 +20,21 @@ async function featureAt(survey: Survey, key: string, tree: string) {
   const feature = (await survey.definitions.load()).features.find((one) => one.key === key) ??
     { key, file: "", ...featureSchema.parse({ title: key }) };
   const listing = await survey.listing(tree), records = (await survey.records()).get(key) ?? [];
-  return { feature, listing, code: linksOf(feature, records, listing).code };
+  return { feature, records, listing, code: linksOf(feature, records, listing).code };
+}
+
+/** A chain's diff also holds the person's earlier edits, and whatever was merged in while it was open. */
+async function ownAmong(
+  changed: string[],
+  { worktree, opened }: Chain,
+  { tree, inspection }: Situation,
+): Promise<string[]> {
+  const { root } = worktree,
+    uncommitted = await changedFiles(root, await treeOf(root, await headCommit(worktree)), tree);
+  const committed = await committedSince(root, opened.base.commit, opened.sessionStartedAt);
+  const touched = new Set([...committed, ...uncommitted.map(({ path }) => path)]);
+  const own = changed.filter((path) => touched.has(path) && !inspection?.older.includes(path));
+  return own.length > 0 ? own : changed;
 }
 
 /** The tree that was proven may never reach another clone, so the record names each file's blob. */
@@ -33,15 +51,20 @@ export async function recordProof(survey: Survey, chain: Chain, { state, situati
   // Checks on their own prove no change, and say nothing about files that nobody has linked.
   if (!outcome || aside && (runs.length === 0 || found.code.length === 0)) return;
   const counts = runs[0]?.result?.tests, code = changed.filter((path) => !isDoc(path));
+  const receipt = aside || outcome === "failed" ? undefined : await noteKey(root, tree);
+  const criteria = plan.criteria.map(({ text }) => text), last = ofType(found.records, "proof").at(-1);
+  // Autopilot announces one proof at each push, and again at its end.
+  const revision = found.feature.revisions.length, known = [last?.receipt, last?.state, last?.criteria, last?.revision];
+  if (receipt && isDeepStrictEqual(known, [receipt, outcome, criteria, revision])) return;
   await addRecord(root, {
     type: "proof",
     subject: found.feature.key,
     state: outcome,
     chain: chain.id,
-    receipt: aside || outcome === "failed" ? undefined : await noteKey(root, tree),
-    revision: found.feature.revisions.length,
-    criteria: plan.criteria.map(({ text }) => text),
-    changed: aside || outcome === "failed" ? [] : linkable(changed),
+    receipt,
+    revision,
+    criteria,
+    changed: receipt ? linkable(await ownAmong(changed, chain, situation)) : [],
     failing,
     tests: counts && !counts.partial
       ? { passed: counts.passed, failed: counts.failed, skipped: counts.skipped }
