@@ -51,6 +51,11 @@ export class Chains {
     this.conclusionListeners.push(listener);
   }
 
+  /** A flow that pushes before it concludes calls this itself, so that what the listeners record goes along. */
+  async announce(chain: Chain, standing: Standing): Promise<void> {
+    for (const listener of this.conclusionListeners) await listener(chain, standing);
+  }
+
   onEnd(listener: (chain: Chain) => void): void {
     this.endListeners.push(listener);
   }
@@ -164,7 +169,7 @@ export class Chains {
       if (aside) await this.end(chain, "finished", concluded);
       else {
         await chain.append(concluded);
-        for (const listener of this.conclusionListeners) await listener(chain, standing);
+        await this.announce(chain, standing);
       }
     }
 

@@ -1,4 +1,5 @@
 import { VERSION } from "../../core/self.ts";
+import { withTrackerOf } from "../../git/tracker-files.ts";
 import type { RunResult } from "../../runner/run.ts";
 import type { Chain } from "../chain.ts";
 import type { Standing } from "../chains.ts";
@@ -53,6 +54,7 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
   const { state, situation, obligations, bystanders } = standing, { tree } = situation;
   const { plan, folder, review: { findings }, place: { root } } = chain, scrub = scrubberFor(root, folder);
   const sources = await sourcesOf(root, tree, findings, scrub);
+  const content = await withTrackerOf(root, tree);
   const pending = new Set(unacceptedTestChanges(situation).map(({ id }) => id));
   const shown = ({ id, status, detail }: Obligation) => ({ id, status, detail: scrub.text(detail) });
   const groups = Map.groupBy(obligations, ({ id }) => id.match(/^criterion-\d+/)?.[0]);
@@ -64,6 +66,7 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
     state,
     concludedAt: chain.concluded?.tree === tree ? new Date(chain.concluded.at).toISOString() : undefined,
     tree,
+    content: content === tree ? undefined : content,
     base: chain.opened.base,
     plan: {
       title: scrub.text(plan.title),

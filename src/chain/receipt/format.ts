@@ -43,6 +43,8 @@ const receiptSchema = z.object({
   state: z.enum(["open", "proven", "waived", "unproven", "abandoned"]),
   concludedAt: z.string().optional(),
   tree: objectId,
+  /** That tree without the tracker's definitions, if it has any. A commit may hold other ones. */
+  content: objectId.optional(),
   base: z.object({ commit: objectId.optional(), tree: objectId }),
   plan: z.object({
     title: z.string(),

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { attachNote, defaultRemote, fetchNotes, pushNotes, readNote, writeBlob } from "../../git/notes.ts";
+import { attachNote, pushNotes, readNote, writeBlob } from "../../git/notes.ts";
 import { gitLine } from "../../git/run.ts";
 import { withoutHooks } from "../../git/settings.ts";
 import { redact } from "../../secrets/redact.ts";
@@ -35,15 +35,6 @@ export async function resolveCommit(root: string, name: string): Promise<{ commi
   const commit = await resolve(`${name}^{commit}`);
   if (!commit) throw new UsageError(`"${oneLine(name)}" is not a commit of this repository. Fetch it first.`);
   return { commit, tree: await resolve(`${commit}^{tree}`) };
-}
-
-/** Fetches receipts, and says why if it could not: those that are here already can still be read. */
-export async function fetchReceipts(root: string, remote?: string): Promise<string | undefined> {
-  remote ??= await defaultRemote(root, "fetch");
-  return remote && await fetchNotes(root, remote).then(
-    () => undefined,
-    (error) => `Receipts could not be fetched: ${oneLine(redact(messageOf(error)), 400)}`,
-  );
 }
 
 /** Sends the receipts after a branch, whose push has run the hooks already. Returns what went wrong, if anything. */

@@ -3,14 +3,15 @@ import { lacking } from "../../core/lists.ts";
 import { count, oneLine, someOf } from "../../core/text.ts";
 import { changedFiles } from "../../git/diff.ts";
 import { hasObject } from "../../git/history.ts";
-import { NOTES_REF } from "../../git/notes.ts";
+import { NOTES_REF, tryFetchNotes } from "../../git/notes.ts";
+import { withTrackerOf } from "../../git/tracker-files.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { commandsIn, needsApp } from "../../runner/app/recipe.ts";
 import { quoted } from "../obligations/runs.ts";
 import type { Receipt } from "./format.ts";
 import { falseQuotes } from "./quotes.ts";
 import { type Rerun, rerun, type RerunSetting } from "./rerun.ts";
-import { fetchReceipts, resolveCommit, storedReceipt } from "./store.ts";
+import { resolveCommit, storedReceipt } from "./store.ts";
 
 export interface VerifyRequest {
   commit: string;
@@ -81,7 +82,7 @@ async function otherTree(root: string, recorded: string, tree: string): Promise<
 /** Checks a commit against the receipt of its tree, with nothing but git. */
 export async function verify(worktree: Worktree, request: VerifyRequest): Promise<Verification> {
   const { root } = worktree, { commit, tree } = await resolveCommit(root, request.commit);
-  const warning = request.fetch ? await fetchReceipts(root, request.remote) : undefined;
+  const warning = request.fetch ? await tryFetchNotes(root, request.remote) : undefined;
   const receipt = await storedReceipt(root, tree), differences: string[] = [];
   let reruns: Rerun[] = [];
   if (!receipt) {
@@ -89,8 +90,9 @@ export async function verify(worktree: Worktree, request: VerifyRequest): Promis
       `${NOTES_REF} has no receipt for its tree, ${tree}. Either its content was changed after the proof ` +
         "(an amend, a rebase, a merge with other changes), or the receipt was not pushed (`assay receipt --push`)",
     );
-  } else if (receipt.tree !== tree) differences.push(await otherTree(root, receipt.tree, tree));
-  else {
+  } else if ((receipt.content ?? receipt.tree) !== await withTrackerOf(root, tree)) {
+    differences.push(await otherTree(root, receipt.tree, tree));
+  } else {
     differences.push(...contradictions(receipt, request.allowWaived), ...await falseQuotes(root, tree, receipt));
     if (request.run) {
       const { commands, folder } = await request.run.confirm(receipt);
@@ -104,7 +106,7 @@ export async function verify(worktree: Worktree, request: VerifyRequest): Promis
       }
       const absent = lacking([...new Set(commands)], [...records.map(({ command }) => command), ...recipe], String);
       differences.push(...absent.map((command) => `the receipt has no run of ${quoted(command)}`));
-      if (folder === receipt.plan.folder) reruns = await rerun(worktree, receipt, records, request.run);
+      if (folder === receipt.plan.folder) reruns = await rerun(worktree, { ...receipt, tree }, records, request.run);
       else {differences.push(
           `the receipt's commands ran in ${receipt.plan.folder || "."}/, not here; run \`assay verify\` from there`,
         );}

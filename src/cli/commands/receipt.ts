@@ -4,7 +4,7 @@ import type { Receipt } from "../../chain/receipt/format.ts";
 import { Refusal, UsageError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import type { Outcome } from "../../daemon/operation.ts";
-import { defaultRemote, hasNotes, NOTES_REF, pushNotes } from "../../git/notes.ts";
+import { defaultRemote, hasNotes, NOTES_REF, pushNotes, tryFetchNotes } from "../../git/notes.ts";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
 import { ask, type OutputOptions, print, reportingCommand } from "../output.ts";
 
@@ -26,10 +26,10 @@ function here(): Worktree {
 async function showReceipt(name: string | undefined): Promise<Outcome> {
   const { root } = here(), ofChain = name === undefined ? await ask("receipt", {}) : undefined;
   if (ofChain?.data) return ofChain;
-  const { fetchReceipts, resolveCommit, storedReceipt } = await import("../../chain/receipt/store.ts");
+  const { resolveCommit, storedReceipt } = await import("../../chain/receipt/store.ts");
   const { renderReceipt } = await import("../../chain/receipt/markdown.ts");
   const { commit, tree } = await resolveCommit(root, name ?? "HEAD"), local = await storedReceipt(root, tree);
-  const warning = local ? undefined : await fetchReceipts(root), data = local ?? await storedReceipt(root, tree);
+  const warning = local ? undefined : await tryFetchNotes(root), data = local ?? await storedReceipt(root, tree);
   if (data) return { data, text: renderReceipt(data) };
   const noChain = ofChain ? "This branch has no chain, and commit" : "Commit";
   throw new Refusal(

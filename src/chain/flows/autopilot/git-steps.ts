@@ -7,6 +7,7 @@ import { changedFiles } from "../../../git/diff.ts";
 import { firstParents } from "../../../git/history.ts";
 import { git, gitLine } from "../../../git/run.ts";
 import { withSetting } from "../../../git/settings.ts";
+import { DEFINITIONS, sameWork, tracksAnything, withTrackerOf } from "../../../git/tracker-files.ts";
 import { runCommand, type RunResult } from "../../../runner/run.ts";
 import type { Advancing } from "../../advance.ts";
 import type { Chain } from "../../chain.ts";
@@ -43,8 +44,17 @@ export async function commitTree(chain: Chain, setting: Advancing, tree: string,
     throw new Blocked("A rebase or a merge is unfinished.", { fix: "Finish it, then call `next`." });
   }
   const head = async () => (await firstParents(root, ["--max-count=1"])).at(0), before = await head();
-  if (before?.tree === tree && !under("MERGE_HEAD")) return before.id;
-  await git(root, ["read-tree", "--reset", "-i", tree]);
+  if (before && await sameWork(root, before.tree, tree) && !under("MERGE_HEAD")) return before.id;
+  // The proven tree has the base's definitions. The index keeps its own, and a feature's work takes the new ones along.
+  if (chain.plan.feature && tracksAnything(root)) {
+    await git(root, [
+      "add",
+      "--all",
+      "--",
+      ...DEFINITIONS.filter((path) => existsSync(join(root, path))),
+    ], { accept: [1] });
+  }
+  await git(root, ["read-tree", "--reset", "-i", await withTrackerOf(root, tree, await gitLine(root, ["write-tree"]))]);
   const { exitCode, tail: log } = await runGit(chain, setting, ["commit", "--quiet", "--message", message]);
   // Git's own fatal errors, such as no name or no signing key, are not about the change.
   if (exitCode === 128) throw new Blocked("Git cannot commit here.", { log });
@@ -53,7 +63,7 @@ export async function commitTree(chain: Chain, setting: Advancing, tree: string,
     throw new Blocked("A git hook refused the commit.", { fix, log });
   }
   const made = (await head())!;
-  if (made.tree === tree) return made.id;
+  if (await sameWork(root, made.tree, tree)) return made.id;
   // Where the hook changed the files too, this lapses at once and the new tree is proven instead.
   const paths = (await changedFiles(root, tree, made.tree)).map(({ path }) => path);
   throw new Blocked(`A git hook changed ${someOf(paths)} in the commit, so it is not the proven tree.`, {

@@ -23,7 +23,9 @@ export async function proofOf(chain: Chain, { chains }: Advancing, tree: string)
   const obligations = standing.obligations.filter(({ id, status }, at) =>
     at < commit ? !ERRANDS.includes(id) : id === "suite" || id === "ci" && status !== "unmet"
   );
-  return await storeReceipt(chain, { ...standing, obligations, state: stateOf(obligations) });
+  const proof = { ...standing, obligations, state: stateOf(obligations) }, receipt = await storeReceipt(chain, proof);
+  if (isStored(receipt)) await chains.announce(chain, proof);
+  return receipt;
 }
 
 /** Some servers take no notes. That holds nothing up, and is only mentioned. */
