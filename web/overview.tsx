@@ -1,5 +1,6 @@
 import type { FC } from "hono/jsx";
 import type { ChainSummary } from "../src/daemon/page/chains/summary.ts";
+import type { OrderUnderWay } from "../src/daemon/page/orders.ts";
 import type { Health } from "../src/daemon/page/overview.tsx";
 import type { Unready } from "../src/daemon/page/trail.ts";
 import type { Waiting } from "../src/daemon/page/waiting/source.ts";
@@ -24,6 +25,24 @@ const WaitingRow: FC<Waiting> = ({ kind, about, text, project, since, actions = 
       <Meta of={[project, <When at={since} />, hint && <Prose text={hint} />]} />
     </div>
     <Buttons links={actions} about={about.label} urgent />
+  </li>
+);
+
+const OrderRow: FC<OrderUnderWay> = ({ about, project, order: { state, stages, branch, orderedAt } }) => (
+  <li>
+    <div class="body">
+      <a class="title" href={about.href}>{about.label}</a>
+      <Meta
+        of={[
+          project,
+          branch,
+          <>
+            ordered <When at={orderedAt} />
+          </>,
+        ]}
+      />
+    </div>
+    <Badge tone={state === "running" ? "busy" : "plain"}>{state === "running" && stages.at(-1)?.stage || state}</Badge>
   </li>
 );
 
@@ -53,13 +72,14 @@ const Daemon: FC<Health> = ({ version, pid, startedAt, memoryBytes, today, guard
 
 interface Props {
   waiting: Waiting[];
+  orders: OrderUnderWay[];
   sessions: { answer: Listing } | Unready;
   live: ChainSummary[];
   ended: ChainSummary[];
   health: Health;
 }
 
-export const Overview: FC<Props> = ({ waiting, sessions, live, ended, health }) => {
+export const Overview: FC<Props> = ({ waiting, orders, sessions, live, ended, health }) => {
   const open = live.filter(({ chain }) => !chain.ended);
   return (
     <>
@@ -81,6 +101,11 @@ export const Overview: FC<Props> = ({ waiting, sessions, live, ended, health }) 
       )}
       <div class="split">
         <div>
+          {orders.length > 0 && (
+            <Section title="Work orders" count={orders.length}>
+              <ul class="rows">{orders.map((order) => <OrderRow {...order} />)}</ul>
+            </Section>
+          )}
           <Section title="Open chains" count={open.length} aside={<a href="/chains">All chains</a>}>
             {open.length > 0 ? <ChainRows chains={open} /> : <Empty title="No chain is open" text={NO_CHAINS} />}
           </Section>

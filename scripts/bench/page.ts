@@ -94,8 +94,18 @@ async function withHistory(sessions: number, decisions: number): Promise<Row[]> 
   const pages = Object.fromEntries(Object.entries(paths).map(([page, path]) => [page, () => person.html(path)]));
   const ms = await sideBySide(pages, { rounds: 15 });
   return [
-    ...Object.entries(ms).map(([page, value]) => ({ name: `${name}: ${page}`, value, unit: "ms", target: atMost(50) })),
+    ...Object.keys(paths).map((page) => ({
+      name: `${name}: ${page}`,
+      value: ms[page],
+      unit: "ms",
+      target: atMost(50),
+    })),
     { name: `${name}: first overview`, value: first, unit: "ms" },
+    {
+      name: `${name}: export`,
+      value: await timeOnce(() => box.json(["export", "../site"], { cwd: join(box.home, "api") })),
+      unit: "ms",
+    },
     ...await hooksBesideAPage(box, person, name),
   ];
 }

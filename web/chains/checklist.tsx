@@ -14,6 +14,8 @@ const NAMES = new Map([
   ["findings", "No critical finding stands"],
   ["self-review", "Self-review"],
   ["tdd", "A failing test came first"],
+  ["qa", "QA"],
+  ["ci", "CI"],
 ]);
 
 /** An obligation of any flow, in a person's words where there are some. */
@@ -52,7 +54,8 @@ const Item: FC<{ summary: ChainSummary; obligation: Obligation; stale?: string }
           <strong>
             <Prose text={name} />
           </strong>{" "}
-          <span class={`word ${tone}`}>{word}</span> <span class="id">{id}</span>
+          <span class={`word ${tone}`}>{word}</span>{" "}
+          {name.toLowerCase().replaceAll(" ", "-") !== id && <span class="id">{id}</span>}
         </p>
         {word !== "Stale" && (
           <p class="quiet lines">

@@ -9,11 +9,11 @@ const Counts: FC<{ added: number; removed: number }> = ({ added, removed }) => (
   </span>
 );
 
-export const Diff: FC<DiffPage> = ({ lines, files, page, pages }) => {
+export const Diff: FC<DiffPage & { title: string }> = ({ title, lines, files, page, pages }) => {
   const total = (kind: "added" | "removed") => files.values().reduce((sum, counts) => sum + counts[kind], 0);
   return (
     <Section
-      title="Since the base"
+      title={title}
       aside={
         <span class="quiet">
           {pages > 1 && `Page ${page} of ${pages}. `}

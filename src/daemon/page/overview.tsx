@@ -6,6 +6,7 @@ import { GUARDS } from "../../guards/pipeline.ts";
 import { configMessages } from "../config-notices.ts";
 import { endedChains, liveChains } from "./chains/summary.ts";
 import { meterOf, type Period } from "./meter.ts";
+import { ordersUnderWay } from "./orders.ts";
 import { respond } from "./respond.tsx";
 import { fromTrail } from "./trail.ts";
 import type { PageEnv, Visit } from "./visit.ts";
@@ -39,19 +40,24 @@ async function healthOf({ services, cwd }: Visit): Promise<Health> {
 
 export async function overview(c: Context<PageEnv>): Promise<Response> {
   const { visit } = c.var;
-  const [sessions, live, ended] = await Promise.all([
-    fromTrail(visit, (trail, asking) => trail.ask(asking, "list", { live: true, limit: SHOWN_SESSIONS })),
-    liveChains(visit),
-    endedChains(visit, LATELY_ENDED),
-  ]);
-  const waiting = await waitingFor({
+  const listing = fromTrail(visit, (trail, asking) => trail.ask(asking, "list", { live: true, limit: SHOWN_SESSIONS }));
+  const chains = Promise.all([liveChains(visit), endedChains(visit, LATELY_ENDED)]);
+  const scene = {
     ...visit,
-    chains: [...live, ...ended],
-    sessions: "answer" in sessions ? sessions.answer.sessions : [],
-  });
+    chains: chains.then((both) => both.flat()),
+    sessions: listing.then((found) => "answer" in found ? found.answer.sessions : []),
+  };
+  const [sessions, [live, ended], waiting] = await Promise.all([listing, chains, waitingFor(scene)]);
   return respond(
     c,
     waiting.length > 0 ? `(${waiting.length}) Overview` : "Overview",
-    <Overview waiting={waiting} sessions={sessions} live={live} ended={ended} health={await healthOf(visit)} />,
+    <Overview
+      waiting={waiting}
+      orders={ordersUnderWay(visit)}
+      sessions={sessions}
+      live={live}
+      ended={ended}
+      health={await healthOf(visit)}
+    />,
   );
 }

@@ -7,8 +7,8 @@ import type { Visit } from "./visit.ts";
 const LATEST_ARRIVALS = 300;
 const MAX_WORKTREES = 30;
 
-/** The worktree where `assay open` was run, then those with a chain, then those where sessions worked lately. */
-export async function knownWorktrees({ services: { store, chains }, cwd }: Visit): Promise<Worktree[]> {
+/** The worktree where `assay open` was run, then those with a chain or a work order, then those where sessions worked lately. */
+export async function knownWorktrees({ services: { store, chains, orders }, cwd }: Visit): Promise<Worktree[]> {
   const arrivals = await store.selectFrom("arrivals").select("worktree").orderBy(
     (row) => row.ref("rowid" as "at"),
     "desc",
@@ -17,6 +17,7 @@ export async function knownWorktrees({ services: { store, chains }, cwd }: Visit
   const roots = new Set([
     findWorktree(cwd)?.root,
     ...chains.allLive().reverse().map(({ place }) => place.root),
+    ...orders.all.reverse().map(({ origin }) => origin),
     ...arrivals.map(({ worktree }) => worktree),
   ]);
   return roots.values().flatMap((root) => [worktreeAt(root)].filter((found) => found !== undefined)).take(MAX_WORKTREES)

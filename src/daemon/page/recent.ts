@@ -1,5 +1,5 @@
-/** A page that only keeps itself up to date gives each reading at most a fiftieth of the time. */
-const REST_FACTOR = 50, LEAST_REST_MS = 1000;
+/** A page that only keeps itself up to date gives each reading a fiftieth of the time, within limits. */
+const REST_FACTOR = 50, LEAST_REST_MS = 1000, LONGEST_REST_MS = 20_000;
 
 /** The latest reading of each thing that is costly to read, such as a worktree. */
 export class Recent<Value> {
@@ -12,7 +12,7 @@ export class Recent<Value> {
     const reading = { basis, until: Infinity, value: read() };
     this.readings.set(key, reading);
     return reading.value.finally(() => {
-      const rest = Math.max(LEAST_REST_MS, (Date.now() - started) * REST_FACTOR);
+      const rest = Math.min(LONGEST_REST_MS, Math.max(LEAST_REST_MS, (Date.now() - started) * REST_FACTOR));
       reading.until = Date.now() + rest;
       setTimeout(() => this.readings.get(key) === reading && this.readings.delete(key), rest);
     });

@@ -2,12 +2,14 @@ import { Hono } from "hono";
 import { SessionList } from "../../../web/sessions/list.tsx";
 import { SessionPage } from "../../../web/sessions/session.tsx";
 import { TrailUnready } from "../../../web/sessions/row.tsx";
+import type { Family } from "../../trail/answers.ts";
 import { STATES } from "../../trail/facts.ts";
 import { briefText } from "../../trail/handover/brief.ts";
 import { placeOfWorktree } from "../../trail/place.ts";
 import { nameOf } from "../../trail/render.ts";
 import { saveHandoff } from "../trail/handoff.ts";
 import { knownWorktrees } from "./projects.ts";
+import { Recent } from "./recent.ts";
 import { respond } from "./respond.tsx";
 import { fromTrail } from "./trail.ts";
 import { numberIn, type PageEnv } from "./visit.ts";
@@ -15,8 +17,8 @@ import { numberIn, type PageEnv } from "./visit.ts";
 const AT_FIRST = 25, AT_MOST = 400;
 const MAX_QUERY = 500;
 
-/** A handoff reads the worktree, so an open page asks for it again only once its session has done something. */
-let latestBrief: { of: string; text: string } | undefined;
+/** A handoff reads the worktree, and a lineage weighs every session. */
+const surroundings = new Recent<[string, Family]>();
 
 export const sessionRoutes: Hono<PageEnv> = new Hono<PageEnv>()
   .get("/", async (c) => {
@@ -48,12 +50,13 @@ export const sessionRoutes: Hono<PageEnv> = new Hono<PageEnv>()
     const found = await fromTrail(visit, async (trail, asking) => {
       const session = await trail.ask(asking, "find", c.req.param("id"), false);
       if (!session) return undefined;
-      const of = `${session.id} ${session.state} ${session.lastActivity}`;
-      const text = visit.polling && latestBrief?.of === of
-        ? latestBrief.text
-        : briefText(session, await saveHandoff(visit.services, session));
-      latestBrief = { of, text };
-      return { session, brief: text, family: await trail.ask(asking, "lineage", session.id) };
+      const when = { fresh: !visit.polling, basis: `${session.state} ${session.lastActivity}` };
+      const [brief, family] = await surroundings.get(session.id, when, () =>
+        Promise.all([
+          saveHandoff(visit.services, session).then((handoff) => briefText(session, handoff)),
+          trail.ask(asking, "lineage", session.id),
+        ]));
+      return { session, brief, family };
     });
     if (!("answer" in found)) {
       return respond(

@@ -37,6 +37,16 @@ function tab(name: Tab, content: (summary: ChainSummary, c: Context<PageEnv>) =>
 
 const pageIn = (c: Context): number => numberIn(c, "page") ?? 1;
 
+function diffOf({ chain: { place, opened, review }, standing }: ChainSummary, c: Context): Promise<Child> {
+  // A review on its own may be of a pull request or a plan, which the worktree does not hold.
+  const reviewed = opened.aside && review.rounds[0];
+  const { from, tree } = reviewed || { from: opened.base.tree, tree: standing.situation.tree };
+  return diffPage(place.root, from, tree, pageIn(c)).then(
+    (diff) => <Diff title={reviewed ? "Under review" : "Since the base"} {...diff} />,
+    (error) => <Empty title="The diff cannot be read" text={`Its worktree may be gone. ${messageOf(error)}`} />,
+  );
+}
+
 export const chainRoutes: Hono<PageEnv> = new Hono<PageEnv>()
   .get("/", async (c) => {
     const { visit } = c.var, page = pageIn(c), live = page === 1 ? await liveChains(visit) : [];
@@ -64,17 +74,7 @@ export const chainRoutes: Hono<PageEnv> = new Hono<PageEnv>()
       </>
     )),
   )
-  .get(
-    "/:id/diff",
-    tab(
-      "Diff",
-      ({ chain, standing }, c) =>
-        diffPage(chain.place.root, chain.opened.base.tree, standing.situation.tree, pageIn(c)).then(
-          (diff) => <Diff {...diff} />,
-          (error) => <Empty title="The diff cannot be read" text={`Its worktree may be gone. ${messageOf(error)}`} />,
-        ),
-    ),
-  )
+  .get("/:id/diff", tab("Diff", diffOf))
   .get(
     "/:id/runs",
     tab(

@@ -33,8 +33,8 @@ export function needOf(summary: ChainSummary): Need | undefined {
   return { kind, text: next.question ?? next.detail, actions };
 }
 
-export const waitingChains: Source = ({ chains }) =>
-  chains.flatMap((summary) => {
+export const waitingChains: Source = async ({ chains }) =>
+  (await chains).flatMap((summary) => {
     const { chain, project } = summary, need = needOf(summary);
     const about = { label: chain.plan.title, href: `/chains/${chain.id}` };
     return need ? [{ ...need, about, project, since: chain.lastFactAt }] : [];

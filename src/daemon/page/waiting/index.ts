@@ -1,11 +1,12 @@
 import { log } from "../../log.ts";
 import { waitingChains } from "./chains.ts";
+import { waitingOrders } from "./orders.ts";
 import { waitingSessions } from "./sessions.ts";
 import type { Scene, Source, Waiting } from "./source.ts";
 import { waitingVersions } from "./versions.ts";
 
 /** To put something else before the person, add its source here. */
-const SOURCES: Source[] = [waitingChains, waitingSessions, waitingVersions];
+const SOURCES: Source[] = [waitingChains, waitingOrders, waitingSessions, waitingVersions];
 
 /**
  * All that waits for the person, the longest wait first. Versions come last: no work stands still for them.

@@ -3,8 +3,8 @@ import { projectName } from "../projects.ts";
 import type { Source, Waiting } from "./source.ts";
 
 /** Sessions that show a question, Assay's own or the client's, and those that a usage limit has stopped. */
-export const waitingSessions: Source = async ({ services, sessions }) => {
-  const tickets = await services.tickets.unanswered();
+export const waitingSessions: Source = async (scene) => {
+  const sessions = await scene.sessions, tickets = await scene.services.tickets.unanswered();
   return sessions.flatMap((session): Waiting[] => {
     const { id, state, waitingFor = "", worktree, cwd } = session, since = Date.parse(session.lastActivity);
     // No hook reports a "no", but a session that has done anything since has had its answer.

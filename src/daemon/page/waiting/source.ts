@@ -21,12 +21,12 @@ export interface Waiting {
   hint?: string;
 }
 
-/** What the overview has read already. */
+/** What the overview is reading anyway. */
 export interface Scene extends Visit {
   /** Those that are live, and the latest that have ended. */
-  chains: ChainSummary[];
+  chains: Promise<ChainSummary[]>;
   /** Those that are live. */
-  sessions: SessionView[];
+  sessions: Promise<SessionView[]>;
 }
 
 export type Source = (scene: Scene) => Waiting[] | Promise<Waiting[]>;
