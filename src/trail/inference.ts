@@ -26,16 +26,24 @@ function least<Item>(items: Item[], measure: (item: Item) => number): Item | und
 const folderOf = ({ entry }: Session): string => entry ? dirname(entry.path) : "";
 const accountOf = ({ desktop, configDir }: Session): string => desktop?.account ?? configDir;
 
+/** A family needs few groups, and making all of them would take longer than the rest of its lineage. */
+function groups(sessions: Session[], isIn: (session: Session, key: string) => unknown): (key?: string) => Session[] {
+  const made = new Map<string, Session[]>();
+  return (key) => key ? made.getOrInsertComputed(key, () => sessions.filter((session) => isIn(session, key))) : [];
+}
+
 export class Inference {
-  private readonly byFolder: Map<string, Session[]>;
-  private readonly byRoot: Map<string | undefined, Session[]>;
-  private readonly byPlace: Map<string | undefined, Session[]>;
+  private readonly inFolder: (folder: string) => Session[];
+  private readonly withRoot: (root?: string) => Session[];
+  private readonly inPlace: (place?: string) => Session[];
 
   constructor(sessions: Session[]) {
-    const indexed = sessions.filter(({ card }) => card);
-    this.byFolder = Map.groupBy(indexed, folderOf);
-    this.byRoot = Map.groupBy(indexed, ({ card }) => card!.root);
-    this.byPlace = Map.groupBy(sessions, ({ worktree, cwd }) => worktree ?? cwd);
+    this.inFolder = groups(
+      sessions,
+      (it, folder) => it.entry?.path.lastIndexOf("/") === folder.length && it.entry.path.startsWith(folder),
+    );
+    this.withRoot = groups(sessions, ({ card }, root) => card?.root === root);
+    this.inPlace = groups(sessions, ({ worktree, cwd }, place) => (worktree ?? cwd) === place);
   }
 
   /** The inferred edges that begin or end at a session. */
@@ -43,12 +51,12 @@ export class Inference {
     const until = Math.max(session.lastAt + HOUR, session.entry?.mtime ?? 0, session.card?.exitedAt ?? 0) + SAME_MOMENT;
     const mayFollow = ({ card }: Session) =>
       card?.clearedAt && card.clearedAt > session.startedAt && card.clearedAt < until;
-    const cleared = (this.byFolder.get(folderOf(session)) ?? []).filter(mayFollow)
+    const cleared = this.inFolder(folderOf(session)).filter(mayFollow)
       .sort((a, b) => Math.abs(a.startedAt - session.lastAt) - Math.abs(b.startedAt - session.lastAt)).slice(0, 20);
-    const neighbours = this.byPlace.get(session.worktree ?? session.cwd) ?? [];
+    const neighbours = this.inPlace(session.worktree ?? session.cwd);
     return [
       ...[session, ...cleared].map((it) => this.clearInto(it)),
-      ...this.forksAmong(session.card?.root ? this.byRoot.get(session.card.root)! : []),
+      ...this.forksAmong(this.withRoot(session.card?.root)),
       ...neighbours.map((it) => this.handoverFrom(it, neighbours)),
     ].filter((edge): edge is Edge => edge?.from === session.id || edge?.to === session.id);
   }
@@ -56,9 +64,7 @@ export class Inference {
   private clearInto(session: Session): Edge | undefined {
     const { clearedAt: at, process } = session.card ?? {};
     if (!at) return undefined;
-    const earlier = this.byFolder.get(folderOf(session))!.filter(({ id, startedAt }) =>
-      id !== session.id && startedAt < at
-    );
+    const earlier = this.inFolder(folderOf(session)).filter(({ id, startedAt }) => id !== session.id && startedAt < at);
     const sameProcess = earlier.filter(({ id, card }) => process && (id === process || card!.process === process));
     const gap = ({ card, entry }: Session) =>
       Math.min(Math.abs((card!.exitedAt ?? 0) - at), Math.abs(entry!.mtime - at));

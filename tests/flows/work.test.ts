@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isRunning } from "../../src/core/process.ts";
+import { visitor } from "../page/support.ts";
 import { PLAN, PROJECT, WORK } from "../support/chain.ts";
 import { assayCall, call, clientEnv } from "../support/client.ts";
 import { addressOf, until, untilGone } from "../support/daemon.ts";
@@ -97,6 +98,10 @@ test("a worker's word does not make an order ready, and its question gets the pe
   assert.equal(blocked.state, "blocked");
   assert.match(blocked.question, /Should a string be doubled too\?\nUnmet: change/);
   assert.deepEqual(forge.pulls, []);
+  assert.match(
+    await (await visitor(shop.box)).html("/"),
+    new RegExp(`Blocked.*?/chains/${blocked.chain}[^]*?Should a string be doubled too[^]*assay work retry ${key}`),
+  );
   assert.match((await shop.box.assay(["work", key, ...TERMS, "--yes"])).stderr, /assay work retry/);
 
   model.follow(async function* (prompt) {
@@ -141,6 +146,7 @@ test("the queue keeps to its limit, and a cancel ends the worker and lets the ne
   await stall.reached;
   const orders = await shop.work("list"), worker = workerPid(box, orders[0]);
   assert.deepEqual(orders.map(({ state }) => state), ["running", "queued"]);
+  assert.match(await (await visitor(box)).html("/"), /Work orders.*>One<.*>(preparing|building)<.*>Two<.*>queued</);
 
   model.follow(["Which one?"]);
   assert.equal((await shop.work("cancel", keys[0])).state, "cancelled");
