@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { until } from "../support/daemon.ts";
 import { colleague, FILE, succeeds, tracked } from "../tracker/support.ts";
 import { browser, NEEDS_CHROMIUM, visitor } from "./support.ts";
 
@@ -49,6 +50,14 @@ Deno.test("work without a feature is accepted too, and the page says whether the
   assert.match(html, /Tidy up.*Nothing is left over/);
   assert.match((await (await person.form(acceptLink(html)))()).html, /Pushed refs\/notes\/assay to origin/);
   assert.match(await person.html("/"), /Nothing waits for you/);
+});
+
+Deno.test("a fresh clone's board shows what the team has proven", async () => {
+  await using project = await tracked();
+  await project.prove();
+  await using other = colleague(project.box, project.box.project);
+  const person = await visitor(other);
+  await until(async () => /Version 1.*proven by chain/.test(await person.html("/features/four")), "the proof shows");
 });
 
 const SENSITIVE =

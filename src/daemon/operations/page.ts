@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
+import { findWorktree } from "../../git/worktree.ts";
 import { type Operation, operation } from "../operation.ts";
 import { pageLink } from "../page/link.ts";
 import { CODE_MINUTES, issueCode } from "../page/sign-in.ts";
@@ -12,6 +13,9 @@ const open = operation({
     // Of a link only the path counts, so one from an earlier daemon works, and a code goes to no other host.
     const wanted = URL.parse(page, "http://127.0.0.1/");
     if (wanted?.protocol !== "http:") throw new UsageError("Name a page, such as `chains`, or give a link to one.");
+    // The page keeps none of the person's credentials, so the team's records are fetched now.
+    const worktree = findWorktree(cwd);
+    if (worktree) services.later(() => services.tracking.catchUp(worktree, env));
     const url = new URL(pageLink(services.home, wanted.pathname + wanted.search));
     const kept = Object.entries(env).filter(([name]) => name === "HOME" || name === "CLAUDE_CONFIG_DIR");
     url.searchParams.set("code", issueCode({ cwd, env: Object.fromEntries(kept) }));
