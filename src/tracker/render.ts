@@ -30,7 +30,8 @@ export function renderFeatures(features: readonly FeatureState[]): string {
   return columns([["KEY", "STATUS", "PRIORITY", "TESTS", "ACCEPTED", "TITLE"], ...rows]);
 }
 
-const itemLine = ({ met, id, detail }: CheckItem): string => `${met ? "✓" : "✗"} ${id}: ${oneLine(detail)}`;
+const itemLine = ({ met, id, subject, detail }: CheckItem, named = false): string =>
+  oneLine(`${met ? "✓" : "✗"} ${id}${named ? ` (${subject})` : ""}: ${detail}`);
 
 export function versionLine({ number, commit, at, goal, accepted }: Version): string {
   const verdict = accepted ? `accepted by ${oneLine(accepted.by, 60)}` : "not accepted";
@@ -82,7 +83,7 @@ export function renderFeature(feature: FeatureState, { items }: Checklist): stri
     ]),
     section("Security", securityLines(feature)),
     section("Versions", feature.versions.slice(-10).map(versionLine)),
-    section("Release", items.map((item) => itemLine(item) + (item.subject === key ? "" : ` [${item.subject}]`))),
+    section("Release", items.map((item) => itemLine(item, item.subject !== key))),
   ]);
 }
 

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { deriveBoard } from "../../src/tracker/derive.ts";
 import { KEY, newKey } from "../../src/tracker/keys.ts";
 import { Listing } from "../../src/tracker/listing.ts";
-import { featureSchema } from "../../src/tracker/schema.ts";
+import { termsOf } from "../../src/tracker/scene.ts";
+import { featureSchema, productSchema } from "../../src/tracker/schema.ts";
 import { readYaml } from "../../src/tracker/yaml-reading.ts";
 import { rewriteYaml } from "../../src/tracker/yaml-writing.ts";
 
@@ -79,6 +81,40 @@ Deno.test("a folder link stands for exactly the files below it", async () => {
         listing = new Listing("", new Map(files.map((file) => [file, "1"])));
       assert.deepEqual(listing.expand(folder), files.filter((file) => file.startsWith(`${folder}/`)).sort());
     }),
+    RUNS,
+  );
+});
+
+Deno.test("a proof and an acceptance hold exactly while the feature's own files are as they were", async () => {
+  const blobs = fc.dictionary(
+    fc.constantFrom("src/a", "src/b", "src/c/d", "srcs/e", "lib/f"),
+    fc.constantFrom("1", "2"),
+  );
+  const feature = { key: "f", ...featureSchema.parse({ title: "F", sources: ["src"] }) };
+  const definitions = { product: productSchema.parse({}), features: [feature], journeys: [], problems: [] };
+  const own = (files) => Object.entries(files).filter(([path]) => path.startsWith("src/")).sort();
+  await fc.assert(
+    fc.asyncProperty(
+      blobs.filter((files) => own(files).length > 0),
+      blobs,
+      fc.boolean(),
+      async (then, other, overlay) => {
+        const files = overlay ? { ...other, ...then } : other, seen = { at: "", by: "", files: own(then) };
+        const records = [
+          { ...seen, type: "proof", state: "proven", receipt: "r", revision: 0, criteria: [], changed: [] },
+          { ...seen, type: "acceptance", terms: termsOf(feature) },
+        ];
+        const { features: [{ health, accepted }] } = await deriveBoard({
+          definitions,
+          records: new Map([["f", records]]),
+          now: new Listing("", new Map(Object.entries(files))),
+          activity: new Map(),
+          blobAt: (_, path) => then[path] ?? "",
+        });
+        const isSame = own(then).join() === own(files).join();
+        assert.deepEqual([health === "passing", accepted], [isSame, isSame]);
+      },
+    ),
     RUNS,
   );
 });

@@ -7,8 +7,8 @@ import { gitFields } from "../../git/run.ts";
 import { FILE_CLOCK_TICK_MS, readStatus } from "../../git/snapshot.ts";
 import { isTrackerPath } from "../../git/tracker-files.ts";
 import { currentBranch, headCommit, type Worktree } from "../../git/worktree.ts";
+import { deliveredBy } from "../../tracker/capture.ts";
 import { versionsOf } from "../../tracker/derive.ts";
-import { isDoc, linkable } from "../../tracker/links.ts";
 import { addRecord } from "../../tracker/records.ts";
 import type { Shelf } from "../../tracker/shelf.ts";
 import type { Survey } from "../../tracker/survey.ts";
@@ -37,13 +37,15 @@ export function acceptancePath({ root }: Worktree, subject: string, isFeature: b
   return `/features/${isFeature ? "" : "work/"}${subject}?project=${encodeURIComponent(root)}`;
 }
 
-/** An untracked file that was there before the goal is no part of the work. */
-async function isClean(worktree: Worktree, { at }: Goal): Promise<boolean> {
+/** An untracked file that was there before the goal, or that a run made, is no part of the work. */
+async function isClean(worktree: Worktree, { at }: Goal, chain?: Chain): Promise<boolean> {
   const [{ untracked }, changed] = await Promise.all([
     readStatus(worktree),
     gitFields(worktree.root, ["diff", "-z", "--name-only", "--ignore-submodules=untracked", "HEAD", "--"]),
   ]);
-  const added = untracked.filter(({ path, changedAt }) => changedAt > at - FILE_CLOCK_TICK_MS && !isToolOutput(path));
+  const added = untracked.filter(({ path, changedAt }) =>
+    changedAt > at - FILE_CLOCK_TICK_MS && !isToolOutput(path) && !chain?.outputs.has(path)
+  );
   return [...changed, ...added.map(({ path }) => path)].every(isTrackerPath);
 }
 
@@ -98,33 +100,23 @@ export class Goals {
     if (!goal || !head || [goal.base, goal.seen].includes(head.id)) return;
     const chain = goal.chain ? await this.services.chains.byId(goal.chain) : undefined;
     if (chain?.ended?.how === "abandoned") return await this.close(worktree);
-    if (!await isClean(worktree, goal)) return;
+    if (!await isClean(worktree, goal, chain)) return;
     const subject = subjectOf(goal), content = await survey.content(head.tree);
-    const versions = versionsOf((await survey.records()).get(subject) ?? []), last = versions.at(-1);
-    const paths = await committedSince(root, goal.seen ?? goal.base, goal.at);
-    // Once the work is done, the branch goes on to other things. A commit then has to touch that work.
-    const isDone = goal.latest && (chain ? chain.ended : last?.accepted);
+    const versions = versionsOf((await survey.records()).get(subject) ?? []), slot = await this.slot(worktree);
+    const isKnown = versions.some((version) => version.content === content) ||
+      content === await survey.content(await treeOf(root, goal.base));
+    const isDone = goal.latest && (chain ? chain.ended : versions.at(-1)?.accepted);
+    // A feature's files say what belongs to it. Without them, all that the goal's own session commits does.
     const isFollowUp = session !== undefined && session === goal.session && !(chain && goal.feature);
-    const known = new Set(versions.flatMap(({ changed }) => changed)), isOpen = !isDone || isFollowUp;
-    const own = chain ? linkable(paths).filter((path) => !isDoc(path)) : paths;
-    const changed = isOpen ? own : own.filter((path) => known.has(path));
-    const same = versions.find((version) => version.content === content);
-    const isNew = !same && (isOpen ? paths : changed).length > 0 &&
-      content !== await survey.content(await treeOf(root, goal.latest ? undefined : goal.base));
-    const { id, title, criteria } = goal;
-    if (isNew) {
-      await addRecord(root, {
-        type: "version",
-        subject,
-        goal: { id, title, criteria },
-        commit: head.id,
-        content,
-        changed,
-      });
-    } // The goal's own session may yet claim a commit that a look at the board passed over.
-    else if (!same && session === undefined) return;
-    const latest = isNew ? { number: versions.length + 1, commit: head.id } : goal.latest;
-    await this.shelf(worktree).put([await this.slot(worktree), { ...goal, seen: head.id, latest }]);
+    const paths = isKnown ? [] : await committedSince(root, goal.seen ?? goal.base, goal.at);
+    const changed = deliveredBy({ paths, versions, ofChain: !!chain, isOpen: !isDone || isFollowUp });
+    if (changed) {
+      const { id, title, criteria } = goal, commit = head.id;
+      await addRecord(root, { type: "version", subject, goal: { id, title, criteria }, commit, content, changed });
+      goal.latest = { number: versions.length + 1, commit };
+    }
+    // The goal's own session may yet claim a commit that a look at the board passed over.
+    if (changed || isKnown || session) await this.shelf(worktree).put([slot, { ...goal, seen: head.id }]);
   }
 
   /** Tells the person of each version once. */

@@ -1,9 +1,9 @@
 // An opt-in journal of which files each session changed. It holds no prompt and no content, and stays on this machine.
+import { entryAt } from "../../core/files.ts";
 import { gitFields } from "../../git/run.ts";
-import { readStatus } from "../../git/snapshot.ts";
+import { FILE_CLOCK_TICK_MS, readStatus } from "../../git/snapshot.ts";
 import { isTrackerPath } from "../../git/tracker-files.ts";
 import { currentBranch, headCommit, type Worktree } from "../../git/worktree.ts";
-import { entryAt } from "../../core/files.ts";
 import type { Shelf } from "../../tracker/shelf.ts";
 import type { Services } from "../services.ts";
 
@@ -33,7 +33,8 @@ export async function notePulse(services: Services, worktree: Worktree, session:
   const from = head ?? await headCommit(worktree);
   const tracked = from ? await gitFields(root, ["diff", "-z", "--name-only", "--no-renames", from, "--"]) : [];
   const untracked = (await readStatus(worktree)).untracked.map(({ path }) => path);
-  const isOwn = (path: string) => !isTrackerPath(path) && (entryAt(`${root}/${path}`)?.mtimeMs ?? at) >= at;
+  const isOwn = (path: string) =>
+    !isTrackerPath(path) && (entryAt(`${root}/${path}`)?.mtimeMs ?? at) > at - FILE_CLOCK_TICK_MS;
   const earlier = await shelf.get(session), goal = await services.tracking.goals.current(worktree);
   const paths = [...new Set([...earlier?.paths ?? [], ...[...tracked, ...untracked].filter(isOwn)])].slice(
     0,

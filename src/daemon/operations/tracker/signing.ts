@@ -20,12 +20,13 @@ async function personAt(root: string): Promise<string> {
   return await gitLine(root, ["config", "user.name"], { accept: [1] }) || "a person";
 }
 
-/** A record follows its commit: it goes to a remote that already has that, and otherwise stays here. */
-async function share(root: string, commit: string | undefined, { env }: OperationContext): Promise<string> {
+/** A record goes to a remote that has its commit or HEAD, which a squash may have put in its place. Otherwise it stays. */
+async function share(root: string, commits: string[], { env }: OperationContext): Promise<string> {
   const remotes = (await gitLine(root, ["remote"])).split("\n").filter(Boolean), byHand = "`assay receipt --push`";
   if (remotes.length === 0) return "";
-  const listing = ["for-each-ref", "--format=%(refname)", `--contains=${commit}`, "refs/remotes"];
-  const holders = commit ? await gitLine(root, listing, { accept: [129] }) : "";
+  const holding = (commit: string) =>
+    gitLine(root, ["for-each-ref", "--format=%(refname)", `--contains=${commit}`, "refs/remotes"], { accept: [129] });
+  const holders = (await Promise.all(commits.map(holding))).join("\n");
   const remote = ["origin", ...remotes].find((name) => holders.includes(`refs/remotes/${name}/`));
   if (!remote) return `\nOther clones see it after ${byHand}.`;
   return await pushNotes(root, remote, withoutHooks(env)).then(
@@ -56,7 +57,7 @@ function deciding(action: "accept" | "revoke", decide: typeof accept): Operation
       });
       const what = `version ${version.number} of ${version.subject}, commit ${version.commit.slice(0, 12)}`;
       await note(context, action, what, reason);
-      const shared = await share(worktree.root, push ? version.commit : undefined, context);
+      const shared = await share(worktree.root, push ? [version.commit, "HEAD"] : [], context);
       return { data: version, text: `${action === "accept" ? "Accepted" : "Revoked"} ${what}.${shared}` };
     },
   });
@@ -97,7 +98,7 @@ const sign = operation({
       ? `the docs of ${feature.key} are still true`
       : `${feature.key} is ${what} for security`;
     await note(context, "sign", said, reason);
-    const shared = await share(root, push ? feature.commit : undefined, context);
+    const shared = await share(root, push && feature.commit ? [feature.commit] : [], context);
     return { data: { key: feature.key, what, by }, text: `Recorded: ${said}, until its files change.${shared}` };
   },
 });
