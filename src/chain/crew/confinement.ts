@@ -43,16 +43,16 @@ export const describeStray = ({ path, why }: Stray): string => `${oneLine(path, 
 /** The tree in which a chain was opened. */
 export const foundTree = ({ found, opened }: ChainRecord): string => (found ?? opened.base).tree;
 
-/** What differs, but for new lock files and snapshots: a run would only make those again. */
-export async function editsBetween(root: string, from: string, to: string): Promise<ChangedFile[]> {
-  return (await changedFiles(root, from, to))
-    .filter(({ path, status }) => status !== "added" || !COMMITTED_OUTPUT.test(path));
-}
-
 /** An untracked file from before the session joins the tree when it is staged, or a plan names it. That is no edit. */
 function isOld({ foundAside, place, opened }: ChainRecord, { path, status }: ChangedFile): boolean {
   return status === "added" && !!foundAside?.has(path) &&
     (entryAt(`${place.root}/${path}`)?.mtimeMs ?? Infinity) < opened.sessionStartedAt;
+}
+
+/** What someone changed between two trees. New lock files and snapshots are left out: a run would only make them again. */
+export async function editsBetween(record: ChainRecord, from: string, to: string): Promise<ChangedFile[]> {
+  return (await changedFiles(record.place.root, from, to))
+    .filter((file) => !(file.status === "added" && COMMITTED_OUTPUT.test(file.path)) && !isOld(record, file));
 }
 
 /** Whether a change to a source file lies wholly in the tests that it holds. */
@@ -70,7 +70,7 @@ export function confined(situation: Situation, { id, from, given, strays, holds 
   if (!survey) {
     const act = async (chain: Chain) => {
       const found = await hasObject(chain.place.root, from)
-        ? await strays((await editsBetween(chain.place.root, from, tree)).filter((file) => !isOld(chain, file)), chain)
+        ? await strays(await editsBetween(chain, from, tree), chain)
         : [{ path: "Any file", id: tree, why: "may have changed: git has collected the tree to compare with" }];
       const lines = found.slice(0, LISTED).map(describeStray), basis = digest(JSON.stringify(found)).slice(0, 16);
       await chain.append(surveys.fact({ key, lines, total: found.length, basis }));

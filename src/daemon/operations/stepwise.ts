@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Chain } from "../../chain/chain.ts";
 import { EXPORT_FOLDER, writeExport } from "../../chain/flows/stepwise/export.ts";
 import { paceOf, paces } from "../../chain/flows/stepwise/facts.ts";
-import { pathIn } from "../../chain/flows/stepwise/files.ts";
+import { pathIn } from "../../chain/documents.ts";
 import { reportOf, statusText, summaryText } from "../../chain/flows/stepwise/report.ts";
 import { paceSchema } from "../../chain/flows/stepwise/schema.ts";
 import { Refusal, UsageError } from "../../core/errors.ts";

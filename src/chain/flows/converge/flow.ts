@@ -11,7 +11,7 @@ import type { Assessment } from "../../flow.ts";
 import { callDecide, met, type Obligation, type Situation } from "../../obligations/obligation.ts";
 import { Quotable } from "../../review/grading.ts";
 import type { Flow, Opening, Started } from "../definition.ts";
-import { pathIn, PROSE, readDocument } from "../stepwise/files.ts";
+import { pathIn, PROSE, readDocument } from "../../documents.ts";
 import { sentence } from "../stepwise/schema.ts";
 import { listed, paragraphs } from "../stepwise/words.ts";
 import { type Audit, auditor, type Source } from "./auditor.ts";

@@ -8,7 +8,7 @@ import type { Chain } from "../../chain.ts";
 import type { Persona } from "../../crew/persona.ts";
 import { isProduction, isTest } from "../../inspect.ts";
 import { squeeze } from "../../review/findings.ts";
-import { pathIn } from "../stepwise/files.ts";
+import { pathIn } from "../../documents.ts";
 
 const faultSchema = z.object({
   criterion: z.number().int().positive(),

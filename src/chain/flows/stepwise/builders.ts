@@ -69,10 +69,10 @@ export function turnsAt(record: ChainRecord, { run, from }: Underway, tree: stri
 async function ownStrays(chain: Chain, role: Builder, seat: Assignment<Underway>, tree: string): Promise<string[]> {
   const { root } = chain.place, underway = seat.about!, { step } = underway;
   const from = chain.crew.attemptsAt(seat.key)[0].from ?? tree;
-  const touched = new Set((await editsBetween(root, from, tree)).map(({ path }) => path));
+  const touched = new Set((await editsBetween(chain, from, tree)).map(({ path }) => path));
   return [
-    ...await planStrays(root, step, await editsBetween(root, underway.from, tree), mayWrite(role, step)),
-    ...await roleStrays(root, step, turnsAt(chain, underway, tree, { role, from, to: tree })),
+    ...await planStrays(root, step, await editsBetween(chain, underway.from, tree), mayWrite(role, step)),
+    ...await roleStrays(chain, step, turnsAt(chain, underway, tree, { role, from, to: tree })),
   ].filter(({ path, id }) => !id || touched.has(path)).map(describeStray);
 }
 

@@ -3,6 +3,7 @@ import type { ChangedFile } from "../../../git/diff.ts";
 import { COMMITTED_OUTPUT } from "../../bystanders.ts";
 import { editsBetween, isInlineTestEdit, type Stray, straysAmong } from "../../crew/confinement.ts";
 import { isTestPath } from "../../integrity/test-paths.ts";
+import type { ChainRecord } from "../../record.ts";
 import { describeRegion, firstBreach, type Region, regionOf } from "./anchors.ts";
 import { type Builder, pathsOf } from "./facts.ts";
 import type { PlannedStep } from "./schema.ts";
@@ -61,13 +62,14 @@ async function isInRole(root: string, step: PlannedStep, role: Builder, file: Ch
 }
 
 /** The step's files that are not as they were left by the last agent who had the right to change them. */
-export async function roleStrays(root: string, step: PlannedStep, turns: readonly Turn[]): Promise<Stray[]> {
+export async function roleStrays(record: ChainRecord, step: PlannedStep, turns: readonly Turn[]): Promise<Stray[]> {
   const own = new Set(pathsOf(step)), trespasses = new Map<string, { rightId: string; source: string; stray: Stray }>();
   for (const { role, from, to } of turns) {
-    for (const file of (await editsBetween(root, from, to)).filter(({ path }) => own.has(path))) {
+    for (const file of (await editsBetween(record, from, to)).filter(({ path }) => own.has(path))) {
       const { rightId, source } = trespasses.get(file.path) ?? { rightId: file.oldId, source: from.slice(0, 12) };
-      if (file.id === rightId || role && await isInRole(root, step, role, file)) trespasses.delete(file.path);
-      else {
+      if (file.id === rightId || role && await isInRole(record.place.root, step, role, file)) {
+        trespasses.delete(file.path);
+      } else {
         const [stray] = straysAmong(
           [file],
           `by ${

@@ -7,7 +7,7 @@ import { claimSchema } from "../../crew/citations.ts";
 import { type Action, awaiting, type Obligation, type Situation } from "../../obligations/obligation.ts";
 import type { Opening } from "../definition.ts";
 import { entryKind } from "../entries.ts";
-import { readDocument } from "./files.ts";
+import { readDocument } from "../../documents.ts";
 import { draftSchema, taskSchema } from "./schema.ts";
 import { takeSubmission } from "./submissions.ts";
 

@@ -63,9 +63,9 @@ function scope(situation: Situation, underway: Underway, roles: Builder[]): Obli
     from,
     given: [run, turns, roles],
     holds: "the diff stays within the step's files and regions",
-    strays: async (files, { place: { root } }) => [
-      ...await planStrays(root, step, files, [...new Set(due)]),
-      ...await roleStrays(root, step, turns),
+    strays: async (files, chain) => [
+      ...await planStrays(chain.place.root, step, files, [...new Set(due)]),
+      ...await roleStrays(chain, step, turns),
     ],
   });
 }

@@ -12,7 +12,7 @@ import { commandsOf } from "../../plan.ts";
 import { sensitiveAmong } from "../../review/panel.ts";
 import { draftFaults } from "./draft-faults.ts";
 import { drafts, endingOf, imports, keyOf, pathsOf, tasks, underWay } from "./facts.ts";
-import { pathIn, PROSE, readDocument } from "./files.ts";
+import { pathIn, PROSE, readDocument } from "../../documents.ts";
 import { claimsIn, NOTES_FORMAT } from "./notes.ts";
 import { type Draft, draftSchema, notesSchema, type StepInput, taskSchema } from "./schema.ts";
 import { planText } from "./words.ts";

@@ -13,7 +13,7 @@ import type { Flow } from "../definition.ts";
 import { entryKind } from "../entries.ts";
 import { EXPORT_FOLDER, writeExport } from "../stepwise/export.ts";
 import type { Drafted } from "../stepwise/facts.ts";
-import { pathIn } from "../stepwise/files.ts";
+import { pathIn } from "../../documents.ts";
 import { currentDraft, drafting, intake } from "../stepwise/planning.ts";
 import { reportOf } from "../stepwise/report.ts";
 import { research, researcher } from "../stepwise/research.ts";
