@@ -6,7 +6,7 @@ const TEST_FOLDER = new RegExp(
 );
 const GRADLE_TESTS = /(^|\/)src\/\w+Test\//;
 // These folder names also hold specifications and product code, so only their scripts count.
-const SPEC_FOLDER = /(^|\/)specs?\/.*\.([cm]?[jt]sx?|sh)$/;
+const SPEC_FOLDER = /(^|\/)specs?\/.*\.([cm]?[jt]sx?|sh|rb)$/;
 const TEST_FILE = new RegExp(
   "(^|/)(" + [
     /([^/]*[._-])?test\.[cm]?[jt]sx?|[^/]*[._-](tests|spec|cy|test-d)\.[cm]?[jt]sx?|test-[^/]*\.[cm]?js/,
@@ -14,6 +14,7 @@ const TEST_FILE = new RegExp(
     /test_[^/]*\.py|[^/]*_tests?\.py|tests?\.py|conftest\.py/,
     /[^/]*_test\.go|([^/]*_)?tests?\.rs/,
     /[^/]*(Tests?|TestCase|[a-z\d]IT)\.(java|kt|groovy)/,
+    /[^/]*_(spec|test)\.(rb|exs|dart|lua|c|cc|cpp)|[^/]*Tests?\.(cs|php|swift|scala)|test_[^/]*\.(rb|c|cc|cpp)/,
     /[^/]*\.bats|([^/]*[._-])?tests?\.(ba)?sh|test[_-][^/]*\.(ba)?sh/,
   ].map(({ source }) => source).join("|") + ")$",
 );
