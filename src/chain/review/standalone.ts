@@ -6,7 +6,7 @@ import { redactAll } from "../../secrets/redact.ts";
 import type { Chain } from "../chain.ts";
 import type { Section } from "../crew/persona.ts";
 import { entryKind } from "../flows/entries.ts";
-import { type Action, awaiting, callDecide, met, type Obligation, type Situation } from "../obligations/obligation.ts";
+import { type Action, awaiting, met, type Obligation, type Situation } from "../obligations/obligation.ts";
 import { review } from "../obligations/review.ts";
 import { requirementsOf } from "../plan.ts";
 import type { ChainRecord } from "../record.ts";
@@ -16,6 +16,17 @@ import { chooseSeats, sensitiveAmong } from "./panel.ts";
 import { material, MAX_PARTS } from "./rounds.ts";
 
 type Matter = Pick<Round, "from" | "tree"> & { subject: Subject };
+
+/** A flow's first work. If it is refused, the chain ends by itself, so that nobody has to clear away a false start. */
+export function opening(id: string, detail: string, work: Action): Obligation {
+  const act: Action = (chain, setting) =>
+    work(chain, setting).catch(async (error) => {
+      if (!(error instanceof Refusal) || setting.signal.aborted) throw error;
+      await setting.chains.end(chain, "abandoned");
+      throw new Refusal(`Nothing was started. ${error.message} Then call \`start\` again.`);
+    });
+  return { id, ...awaiting({ kind: "act", act }, detail) };
+}
 
 export function seatPanel(chain: Chain, matter: Matter, seats: Seat[]): Promise<void> {
   const round = { ...matter, subject: redactAll(matter.subject), requirements: requirementsOf(chain.plan) };
@@ -27,7 +38,7 @@ export async function openOnDiff(chain: Chain, matter: Matter, config: Config, f
   const { parts, paths, changedLines, team } = await material(chain, matter);
   if (paths.length === 0 || parts.length > MAX_PARTS) {
     const why = paths.length > 0 ? `needs ${parts.length} briefs for each seat; the limit is ${MAX_PARTS}` : "is empty";
-    throw new Refusal(`The diff ${why}. Start again on another diff, or ${callDecide("abandon")}.`);
+    throw new Refusal(`The diff ${why}. Choose another diff.`);
   }
   const seats = chooseSeats({
     first: true,
@@ -47,7 +58,7 @@ export async function openOnDiff(chain: Chain, matter: Matter, config: Config, f
 /** Met once every seat has reported. The round is on the tree that `open` chose, whatever the worktree holds by now. */
 export function panel(situation: Situation, open: Action): Obligation {
   const { review: seats } = situation.record, round = seats.latest, id = "review", basis = "the panel";
-  if (!round) return { id, basis, ...awaiting({ kind: "act", act: open }, "not reviewed") };
+  if (!round) return { ...opening(id, "not reviewed", open), basis };
   if (seats.isComplete(round)) return { id, basis, ...met(`${count(round.seats.length, "seat")} reported`) };
   return { ...review({ ...situation, tree: round.tree })[0], basis };
 }

@@ -11,6 +11,7 @@ import {
   unmet,
   type Verdict,
 } from "../../obligations/obligation.ts";
+import { findings, review } from "../../obligations/review.ts";
 import { suite } from "../../obligations/suite.ts";
 import { testChanges } from "../../obligations/test-changes.ts";
 import type { ChainRecord } from "../../record.ts";
@@ -74,6 +75,8 @@ export const gauntlet: Flow = {
     [testChanges, suite, checkedCriteria].flatMap((obligationsOf) => obligationsOf(situation)),
     [{ id: "bar", ...barVerdict(situation) }, ...items(situation)],
     improved(situation),
+    // Turning to a gauntlet clears no finding of a build.
+    ...situation.record.review.findings.length > 0 ? [review(situation), findings(situation)] : [],
   ],
 
   conclusion({ situation: { record } }) {

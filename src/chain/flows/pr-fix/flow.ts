@@ -5,8 +5,8 @@ import { oneLine, someOf } from "../../../core/text.ts";
 import { connectForge } from "../../../forge/connect.ts";
 import type { Chain } from "../../chain.ts";
 import { type Action, awaiting, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
+import { opening } from "../../review/standalone.ts";
 import type { RunSetting } from "../../runs.ts";
-import { attempt } from "../autopilot/attempt.ts";
 import { publishStages, pushedCommit } from "../autopilot/publishing.ts";
 import { buildStages } from "../build.ts";
 import type { Flow } from "../definition.ts";
@@ -19,12 +19,12 @@ import { takeHandlings, triage } from "./triage.ts";
 const read: Action = async (chain, setting) => {
   const { repository, number: named } = locationOf(chain), forge = connectForge(repository, setting);
   const { number, url, state, head } = await findRequest(chain, forge, named);
-  const unfit = state !== "open" ? `${url} is ${state}.` : head.commit !== chain.opened.base.commit &&
-    `${url} is at ${head.commit.slice(0, 12)}, and this checkout is not. Check out its branch ` +
-      `${oneLine(head.branch)}, pull or push until the two agree, and start again.`;
-  if (unfit) {
-    await setting.chains.end(chain, "abandoned");
-    throw new Refusal(`Nothing was started. ${unfit}`);
+  if (state !== "open") throw new Refusal(`${url} is ${state}. Choose an open request.`);
+  if (head.commit !== chain.opened.base.commit) {
+    throw new Refusal(
+      `${url} is at ${head.commit.slice(0, 12)}, and this checkout is not. Check out its branch ` +
+        `${oneLine(head.branch)}, and pull or push until the two agree.`,
+    );
   }
   const [user, unresolved] = await Promise.all([forge.user(), forge.unresolvedThreads(number)]);
   await chain.append(requests.fact({ number, url, head, user }), ...newSightings(chain, unresolved, user));
@@ -93,7 +93,7 @@ export const prFix: Flow = {
 
   stages(situation) {
     const request = requests.last(situation.record);
-    if (!request) return [[attempt(situation, "request", "not read yet", read)]];
+    if (!request) return [[opening("request", "not read yet", read)]];
     return [
       [{ id: "request", ...met(request.url) }, triage(situation)],
       ...changesCode(situation) ? fixing(situation) : answering(situation),

@@ -5,7 +5,7 @@ import { connectForge } from "../../../forge/connect.ts";
 import { type Forge, ForgeError, type Thread } from "../../../forge/forge.ts";
 import { gitLine } from "../../../git/run.ts";
 import type { Chain } from "../../chain.ts";
-import { type Action, met, type Obligation, type Situation } from "../../obligations/obligation.ts";
+import { type Action, callDecide, met, type Obligation, type Situation } from "../../obligations/obligation.ts";
 import { byPerson } from "../../obligations/person.ts";
 import { prose } from "../../receipt/markdown.ts";
 import { scrubberFor } from "../../receipt/scrub.ts";
@@ -108,6 +108,7 @@ export function replying(situation: Situation, commit: string | undefined): Obli
       ...replies.map(({ place, body }) => `${oneLine(place, 200)}: ${body}`),
     ].join("\n"),
     detail: "a person has to agree to the replies",
-    before: `The replies are ready. To reword one, ${HOW_TO_SUBMIT}. Otherwise tell the user what they say`,
+    before: `The replies are ready. To reword one, ${HOW_TO_SUBMIT}. If the user wants none posted, ` +
+      `${callDecide("waive", id)}. Otherwise tell them what the replies say`,
   });
 }

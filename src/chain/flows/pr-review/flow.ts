@@ -2,8 +2,7 @@ import * as z from "zod";
 import { parseInput } from "../../../core/input.ts";
 import { removeTree } from "../../../runner/files.ts";
 import { met } from "../../obligations/obligation.ts";
-import { panel, reportOf, summary } from "../../review/standalone.ts";
-import { attempt } from "../autopilot/attempt.ts";
+import { opening, panel, reportOf, summary } from "../../review/standalone.ts";
 import type { Flow } from "../definition.ts";
 import { locate, pullRequestName } from "./locate.ts";
 import { publishing } from "./publishing.ts";
@@ -22,7 +21,7 @@ export const prReview: Flow = {
 
   stages(situation) {
     const { record } = situation, request = requests.last(record);
-    if (!request) return [[attempt(situation, "request", "not read yet", readRequest)]];
+    if (!request) return [[opening("request", "not read yet", readRequest)]];
     return [
       [{ id: "request", ...met(`${request.url} at ${request.commit.slice(0, 12)}`) }],
       [panel(situation, openPanel)],

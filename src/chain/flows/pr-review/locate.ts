@@ -57,7 +57,7 @@ export async function findRequest(
   const { path } = await repositoryOf(root, await defaultRemote(root, "push") ?? "origin", "push");
   const found = await forge.pullRequestFrom({ repository: path, branch });
   if (found) return await forge.pullRequest(found.number);
-  throw new Refusal(`The branch ${branch} has no pull request. Start again with its number as "pr".`);
+  throw new Refusal(`The branch ${branch} has no pull request. Give a number as "pr".`);
 }
 
 const OBJECTS_ONLY = ["--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc", "--refmap="];
