@@ -2,13 +2,13 @@
 import * as z from "zod";
 import { digest } from "../../../core/digest.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { bullets, count, fenced, oneLine } from "../../../core/text.ts";
-import { changedFiles, patchBetween } from "../../../git/diff.ts";
+import { bullets, count, oneLine } from "../../../core/text.ts";
+import { changedFiles } from "../../../git/diff.ts";
 import { gradeClaims, isSupported } from "../../crew/citations.ts";
+import { diffText } from "../../crew/diff-text.ts";
 import type { Assignment, Persona } from "../../crew/persona.ts";
 import { staffing } from "../../crew/staffing.ts";
 import { callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
-import { splitDiff } from "../../review/diff-parts.ts";
 import { describeThread, handledOf, type Handling, inBatches, type Seen } from "./threads.ts";
 import { HOW_TO_SUBMIT } from "./triage.ts";
 
@@ -44,7 +44,6 @@ export const checker: Persona<Result, About> = {
   result: resultSchema,
 
   async brief({ about }, { place: { root }, opened }) {
-    const { parts } = splitDiff(await patchBetween(root, opened.base.tree, about!.tree), DIFF_SHOWN);
     const threads = about!.threads.map((thread) =>
       `${describeThread(thread)}\nThe author's ${thread.action}: ${oneLine(thread.reply)}`
     );
@@ -52,10 +51,7 @@ export const checker: Persona<Result, About> = {
       ["Your task", `${TASK} The files are in ${root}.`],
       ["How to report", HOW_TO_REPORT],
       ["Threads", threads.join("\n\n")],
-      [
-        parts.length > 1 ? "The start of the diff" : "Diff",
-        parts[0] ? fenced(parts[0], "diff") : "Nothing has changed.",
-      ],
+      ["Diff", await diffText(root, opened.base.tree, about!.tree, DIFF_SHOWN) || "Nothing has changed."],
     ];
   },
 
