@@ -51,7 +51,7 @@ export const checker: Persona<Result, About> = {
       ["Your task", `${TASK} The files are in ${root}.`],
       ["How to report", HOW_TO_REPORT],
       ["Threads", threads.join("\n\n")],
-      ["Diff", await diffText(root, opened.base.tree, about!.tree, DIFF_SHOWN) || "Nothing has changed."],
+      ["Diff", await diffText(root, opened.base.tree, about!.tree, DIFF_SHOWN)],
     ];
   },
 
