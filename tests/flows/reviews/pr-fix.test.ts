@@ -57,7 +57,7 @@ for (const kind of FORGES) {
     assert.match(await agent.next(), /replies are ready/);
     assert.match((await agent.decide("confirm", "replies")).reason, /Post 2 replies .* resolve 1 fixed thread/);
 
-    forge.intercept = async (line, proceed) => {
+    forge.intercept = async (_, proceed) => {
       const answer = await proceed();
       if (pull.threads[0].comments.length === 1) return answer;
       forge.intercept = () => undefined;
