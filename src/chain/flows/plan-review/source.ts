@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { entryAt, realPath } from "../../../core/files.ts";
+import { realPath } from "../../../core/files.ts";
 import { UsageError } from "../../../core/errors.ts";
 import { isWithin } from "../../../core/paths.ts";
 import { oneLine } from "../../../core/text.ts";
 import { stringify } from "yaml";
+import { readText } from "../../documents.ts";
 import type { Opening } from "../definition.ts";
 
 /** With the rest of a brief, this stays within what is known to arrive whole. */
@@ -13,13 +13,7 @@ const PLAN_MODE_FILE = /\/\.claude\/plans\/[^/]+\.md$/;
 
 const tidy = (text: string): string => text.replace(/\r\n?/g, "\n").replace(/^\uFEFF/, "").trimEnd();
 
-/** Undefined if there is no such file, or it is far too large to be a plan. */
-export function readPlan(file: string): string | undefined {
-  const entry = entryAt(file);
-  if (!entry?.isFile() || entry.size > 4 * MAX_CHARACTERS) return undefined;
-  const bytes = readFileSync(file);
-  return tidy(bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8"));
-}
+export const readPlan = (file: string): string | undefined => readText(file)?.trimEnd();
 
 function fromFile(path: string, { worktree: { root }, folder }: Opening): { text: string; file: string } {
   const file = realPath(resolve(root, folder, path));
