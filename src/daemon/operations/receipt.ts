@@ -11,7 +11,8 @@ const receipt = operation({
   callers: ["person"],
   async run(_, { services: { chains }, cwd }) {
     const worktree = findWorktree(cwd), chain = worktree && await chains.current(worktree, { asides: false });
-    if (!chain) return { data: null, text: "" };
+    // One that is "finished" proves no change, and must not replace the receipt of its tree.
+    if (!chain || chain.ended?.how === "finished") return { data: null, text: "" };
     const standing = await chains.assess(chain);
     // Git may have collected the drafts of a chain that is history, so its note is the better source.
     const stored = chain.ended && await storedReceipt(chain.place.root, standing.situation.tree);

@@ -99,6 +99,7 @@ Deno.test(
     await agent.decide("confirm", "replies");
     assert.match(await agent.next(), /is finished[^]*proves no change/);
     assert.deepEqual(stateOf(pull).slice(0, 3), [[false, 2], [false, 3], [true, 1]]);
+    await box.assay(["receipt"]);
     assert.equal(box.git("for-each-ref", "refs/notes"), "");
   },
 );
