@@ -37,8 +37,11 @@ export interface PullRequest {
 
 export interface Check {
   readonly name: string;
-  /** `held` waits for a person to start or approve it. `skipped` covers a failure that is allowed. */
-  readonly state: "pending" | "held" | "passed" | "failed" | "skipped";
+  /**
+   * `held` waits for a person to start or approve it. `skipped` covers a failure that is allowed. `missing` is required
+   * for a merge, and has not appeared.
+   */
+  readonly state: "missing" | "pending" | "held" | "passed" | "failed" | "skipped";
   readonly url?: string;
   /** A workflow or pipeline. It stands for jobs that are not listed yet. */
   readonly group?: boolean;

@@ -112,3 +112,48 @@ test("github", "the session's switch leaves the suite to CI, until a plan says o
   assert.match((await plan()).reason, /^Amend[^]*suite runs only in CI/);
   assert.doesNotMatch((await plan({ suiteInCi: [] })).reason, /only in CI/);
 });
+
+for (const kind of FORGES) {
+  test(kind, "a check that a merge requires has to appear", {}, async ({ forge, me, begin }) => {
+    await begin();
+    forge.required = ["test", "scan"];
+    assert.match(await me.finish(), /Blocked.*a merge requires (test, scan|pipeline), which has not appeared/);
+    forge.ci = () => [{ name: "test", state: "passed" }, { name: "scan", state: "skipped" }];
+    assert.match(await me.next(), READY);
+  });
+}
+
+test("gitlab", "a child pipeline that fails is not hidden by its trigger job", {}, async ({ forge, me, begin }) => {
+  await begin();
+  const child = [{ name: "unit", state: "failed", log: "Error: in the child" }];
+  forge.ci = () => [{ name: "backend", state: "passed", child }];
+  assert.match(await me.finish(), /CI: unit failed[^]*Error: in the child/);
+  child[0].state = "passed";
+  assert.match(await me.next(), READY);
+});
+
+test("github", "a matrix shows the job that failed, and one that may fail holds nothing up", {}, async (scene) => {
+  const { forge, me, begin } = scene, others = ["a", "b", "c"];
+  await begin();
+  forge.ci =
+    () => [...others.map((name) => ({ name, state: "cancelled" })), { name: "d", state: "failed", log: "Why" }];
+  assert.match(await me.finish(), /--- d .*\nWhy/);
+  const passing = [...others, "d"].map((name) => ({ name, state: "passed" }));
+  forge.ci = () => [...passing, { name: "nightly", state: "failed" }, { name: "CI", group: true, state: "passed" }];
+  assert.match(await me.next(), /allowed to fail: nightly[^]*is ready for a person/);
+});
+
+test("github", "a job in the CI that has the suite can verify the receipt by running it", {}, async (scene) => {
+  const { box, forge, me, begin } = scene, suite = 'test -z "$BROKEN"', cwd = `${box.home}/job`;
+  await begin({ suiteInCi: ["verify"] }, { suite });
+  assert.match(await me.finish(), /verify has to pass/);
+  box.git("clone", "-q", "-b", BRANCH, forge.repositories.get(forge.repository.path), cwd);
+  const job = (env) => box.assay(["verify", "--command", suite], { cwd, env });
+
+  assert.match((await box.assay(["verify"], { cwd })).stdout, /not verified[^]*suite was left to CI/);
+  assert.match((await job({ BROKEN: "1" })).stdout, /not verified[^]*it failed/);
+  assert.equal((await job()).code, 0);
+  forge.ci = () => [{ name: "verify", state: "passed" }];
+  assert.match(await me.next(), READY);
+  assert.equal((await job()).code, 0);
+});

@@ -10,7 +10,7 @@ const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 6, numRuns:
 
 Deno.test("CI passes only when all is finished, steady and green, with every named check run", () => {
   const name = fc.constantFrom("a", "b", "c");
-  const state = fc.constantFrom("passed", "passed", "passed", "skipped", "pending", "held", "failed");
+  const state = fc.constantFrom("passed", "passed", "passed", "skipped", "pending", "held", "failed", "missing");
   const rarely = fc.nat(5).map((n) => n === 0);
   const checks = fc.array(fc.record({ name, state, group: rarely }), { maxLength: 4 });
   const sights = fc.record({ checks, conflicts: rarely, moved: rarely });

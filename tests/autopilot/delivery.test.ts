@@ -186,3 +186,28 @@ test(
     assert.deepEqual(forge.pulls, []);
   },
 );
+
+test("github", "features that were committed or staged meanwhile are not undone", {}, async (scene) => {
+  const { box, forge, me, begin } = scene;
+  await begin();
+  for (const step of [["commit", "-qm", "Track one"], ["status"]]) {
+    await box.json(["feature", "add", `By ${step[0]}`]);
+    box.git("add", ".assay");
+    box.git(...step);
+  }
+  await box.json(["feature", "add", "Unstaged"]);
+  assert.match(await me.finish(), /is ready for a person/);
+  assert.match(
+    forge.git("ls-tree", "-r", "--name-only", BRANCH, ".assay/features"),
+    /^\S+by-commit\S+\n\S+by-status\S+$/,
+  );
+  assert.equal((await box.assay(["verify"])).code, 0);
+  await me.stop();
+  assert.equal((await me.status()).delivered, true);
+});
+
+test("github", "the approval names the new definitions that a feature's work publishes", {}, async ({ box, plan }) => {
+  const { key } = await box.json(["feature", "add", "Four"]);
+  await box.json(["feature", "add", "Private idea"]);
+  assert.match((await plan(undefined, { feature: key })).reason, /go along: .*private-idea/);
+});

@@ -1,7 +1,13 @@
 // GitHub's side of the stand-in in forge.ts.
 import { Hono } from "hono";
 
-const CONCLUSIONS = { passed: "success", failed: "failure", skipped: "skipped", held: "action_required" };
+const CONCLUSIONS = {
+  passed: "success",
+  failed: "failure",
+  skipped: "skipped",
+  held: "action_required",
+  cancelled: "cancelled",
+};
 
 export function githubRoutes(forge) {
   const app = new Hono(), repo = "/v3/repos/:owner/:name", jobs = [];
@@ -55,9 +61,26 @@ export function githubRoutes(forge) {
   app.get(`${repo}/pulls/:number`, (c) => c.json(whole(pullOf(c))));
   app.patch(`${repo}/pulls/:number`, async (c) => c.json(whole(Object.assign(pullOf(c), await c.req.json()))));
 
+  app.get(`${repo}/branches/:branch`, (c) => {
+    const contexts = forge.required.slice(0, 1), enforcement_level = contexts.length > 0 ? "everyone" : "off";
+    return c.json({ protection: { required_status_checks: { enforcement_level, contexts } } });
+  });
+  app.get(`${repo}/rules/branches/:branch`, (c) => {
+    const required_status_checks = forge.required.slice(1).map((context) => ({ context }));
+    return required_status_checks.length > 0
+      ? c.json([{ type: "deletion" }, { type: "required_status_checks", parameters: { required_status_checks } }])
+      : c.json({ message: "Upgrade to GitHub Pro or make this repository public to enable this feature." }, 403);
+  });
   app.get(`${repo}/actions/runs`, (c) => {
     const runs = checks(c.req.query("head_sha"), "workflow")
-      .map(({ name, state }, id) => ({ id, name, workflow_id: id, event: "pull_request", ...progress(state) }));
+      .map(({ name, state }, id) => ({
+        id,
+        name,
+        workflow_id: id,
+        check_suite_id: id + 1,
+        event: "pull_request",
+        ...progress(state),
+      }));
     return forge.page(c, runs, (workflow_runs) => ({ total_count: runs.length, workflow_runs }));
   });
   app.get(`${repo}/commits/:commit/check-runs`, (c) => {

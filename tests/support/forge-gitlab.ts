@@ -3,6 +3,9 @@ import { Hono } from "hono";
 
 const STATUSES = { pending: "running", held: "manual", failed: "failed", passed: "success", skipped: "skipped" };
 
+const statusOf = (checks) =>
+  STATUSES[Object.keys(STATUSES).find((state) => checks.some((check) => check.state === state))];
+
 export function gitlabRoutes(forge) {
   const app = new Hono(), project = "/v4/projects/:project", request = `${project}/merge_requests/:number`;
   const pipelines = [], jobs = [];
@@ -37,7 +40,7 @@ export function gitlabRoutes(forge) {
   /** Until a new commit has a pipeline, the request keeps its last one. A check with `group` only sets its status. */
   function whole(pull) {
     const sha = forge.headOf(pull), checks = forge.ci(sha);
-    const status = STATUSES[Object.keys(STATUSES).find((state) => checks.some((check) => check.state === state))];
+    const status = statusOf(checks);
     if (status) pull.pipeline = { id: pipelines.push(checks), project_id: 1, sha, ref: pull.branch, status };
     return { ...listed(pull), diff_refs: refsOf(pull), head_pipeline: pull.pipeline ?? null };
   }
@@ -49,6 +52,7 @@ export function gitlabRoutes(forge) {
     c.json({
       id: idOf(pathOf(c)),
       path_with_namespace: pathOf(c),
+      only_allow_merge_if_pipeline_succeeds: forge.required.length > 0,
       default_branch: forge.git("symbolic-ref", "--short", "HEAD"),
     }));
   app.get(`${project}/merge_requests`, (c) => {
@@ -77,12 +81,28 @@ export function gitlabRoutes(forge) {
   app.get(`${project}/pipelines/:id/jobs`, (c) =>
     forge.page(
       c,
-      pipelines[c.req.param("id") - 1].filter(({ group }) => !group).map((check) => ({
+      pipelines[c.req.param("id") - 1].filter(({ group, child }) => !group && !child).map((check) => ({
         id: jobs.push(check),
         name: check.name,
         status: STATUSES[check.state],
         allow_failure: false,
         web_url: `https://${forge.host}/jobs/${jobs.length}`,
+      })),
+    ));
+  // A check with `child`, a list of checks, is a trigger job that does not wait for them.
+  app.get(`${project}/pipelines/:id/bridges`, (c) =>
+    forge.page(
+      c,
+      pipelines[c.req.param("id") - 1].filter(({ child }) => child).map(({ name, state, child }) => ({
+        name,
+        status: STATUSES[state],
+        allow_failure: false,
+        downstream_pipeline: {
+          id: pipelines.push(child),
+          project_id: 1,
+          source: "parent_pipeline",
+          status: statusOf(child),
+        },
       })),
     ));
   app.get(`${project}/jobs/:id/trace`, (c) => {

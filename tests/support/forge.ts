@@ -30,6 +30,8 @@ export function serveForge(box, kind) {
     pageSize: 100,
     /** `(commit) => [{name, state, log}]`, where state is pending, held, passed, failed or skipped. */
     ci: () => [],
+    /** What a merge needs. On GitHub the first is branch protection's, the rest a ruleset's; on GitLab, any pipeline. */
+    required: [],
     /** `("METHOD /path", proceed) => Response | undefined` sees each request first. */
     intercept: () => undefined,
     git: (...args) => box.gitIn(forge.repositories.get(MAIN), ...args),

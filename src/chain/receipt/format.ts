@@ -76,6 +76,14 @@ export type Receipt = z.infer<typeof receiptSchema>;
 export type CommandRecord = Receipt["commands"][number];
 export type FindingRecord = Receipt["findings"][number];
 
+/** All is shown but the suite, which was left to CI. A job in that CI can finish the proof by running it. */
+export function awaitsCi({ state, plan, obligations, criteria }: Receipt): boolean {
+  const unmet = [...obligations, ...criteria.flatMap(({ evidence }) => evidence)].filter(({ status }) =>
+    status === "unmet"
+  );
+  return state === "open" && !!plan.suiteInCi && unmet.map(({ id }) => id).join() === "suite";
+}
+
 /** Reads a note. Anyone who can push may have written it. */
 export function parseReceipt(note: string, tree: string): Receipt {
   const unreadable = (why: string) => new Refusal(`The receipt of tree ${tree} cannot be read: ${why}`);

@@ -26,6 +26,7 @@ export interface RerunSetting {
 }
 
 function compare(recorded: CommandRecord, now: ReturnType<typeof outcomeOf>): string | undefined {
+  if (recorded.result === "not run") return now.result === "passed" ? undefined : `it ${describeOutcome(now)}`;
   const countsDiffer = recorded.tests &&
     describeOutcome(recorded) !== describeOutcome({ ...recorded, tests: now.tests });
   if (recorded.result !== now.result || recorded.exitCode !== now.exitCode || countsDiffer) {

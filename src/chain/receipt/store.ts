@@ -7,14 +7,17 @@ import { redact } from "../../secrets/redact.ts";
 import type { Chain } from "../chain.ts";
 import type { Standing } from "../chains.ts";
 import { buildReceipt } from "./build.ts";
-import { parseReceipt, type Receipt } from "./format.ts";
+import { awaitsCi, parseReceipt, type Receipt } from "./format.ts";
 
-export const isStored = ({ state }: Receipt): boolean => state === "proven" || state === "waived";
+export const isStored = (receipt: Receipt): boolean =>
+  ["proven", "waived"].includes(receipt.state) || awaitsCi(receipt);
 
-/** Builds a chain's receipt and, if the chain is proven or waived, makes it the note of its tree. */
+/** Builds a chain's receipt and, if it `isStored`, makes it the note of its tree. */
 export async function storeReceipt(chain: Chain, standing: Standing): Promise<Receipt> {
   const receipt = await buildReceipt(chain, standing), { root } = chain.place;
   const note = `${JSON.stringify(receipt, null, 2)}\n`;
+  // A chain that proves no change must not put its verdict in place of the tree's receipt.
+  if (chain.opened.aside || chain.ended?.how === "finished") return receipt;
   if (!isStored(receipt) || await readNote(root, receipt.tree) === note) return receipt;
   // As its own note, an excerpt travels with the ref and survives a merge of notes.
   for (const blob of new Set(receipt.findings.flatMap(({ excerpt }) => excerpt ?? []))) {

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { lacking } from "../../core/lists.ts";
-import { count, oneLine, someOf } from "../../core/text.ts";
+import { count, oneLine, shellQuote, someOf } from "../../core/text.ts";
 import { changedFiles } from "../../git/diff.ts";
 import { hasObject } from "../../git/history.ts";
 import { NOTES_REF, tryFetchNotes } from "../../git/notes.ts";
@@ -8,7 +8,7 @@ import { withTrackerOf } from "../../git/tracker-files.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { commandsIn, needsApp } from "../../runner/app/recipe.ts";
 import { quoted } from "../obligations/runs.ts";
-import type { Receipt } from "./format.ts";
+import { awaitsCi, type Receipt } from "./format.ts";
 import { falseQuotes } from "./quotes.ts";
 import { type Rerun, rerun, type RerunSetting } from "./rerun.ts";
 import { resolveCommit, storedReceipt } from "./store.ts";
@@ -73,6 +73,12 @@ function contradictions(receipt: Receipt, allowWaived: boolean): string[] {
   ].map((fact) => `the receipt says ${state}, but ${fact}`);
 }
 
+/** What a receipt that awaits CI comes to, given that its suite passes. */
+function completed(receipt: Receipt): Receipt {
+  const obligations = receipt.obligations.map((one) => one.id === "suite" ? { ...one, status: "met" as const } : one);
+  return { ...receipt, obligations, state: receipt.waivers.length > 0 ? "waived" : "proven" };
+}
+
 async function otherTree(root: string, recorded: string, tree: string): Promise<string> {
   const files = await hasObject(root, recorded) ? await changedFiles(root, recorded, tree) : [];
   const where = files.length > 0 ? `; they differ in ${someOf(files.map(({ path }) => path))}` : "";
@@ -83,7 +89,8 @@ async function otherTree(root: string, recorded: string, tree: string): Promise<
 export async function verify(worktree: Worktree, request: VerifyRequest): Promise<Verification> {
   const { root } = worktree, { commit, tree } = await resolveCommit(root, request.commit);
   const warning = request.fetch ? await tryFetchNotes(root, request.remote) : undefined;
-  const receipt = await storedReceipt(root, tree), differences: string[] = [];
+  const stored = await storedReceipt(root, tree), differences: string[] = [];
+  const provisional = stored && awaitsCi(stored), receipt = provisional ? completed(stored) : stored;
   let reruns: Rerun[] = [];
   if (!receipt) {
     differences.push(
@@ -97,7 +104,7 @@ export async function verify(worktree: Worktree, request: VerifyRequest): Promis
     if (request.run) {
       const { commands, folder } = await request.run.confirm(receipt);
       const records = receipt.commands.filter(({ command, result }) =>
-        commands.includes(command) && result !== "not run"
+        commands.includes(command) && (result !== "not run" || receipt.plan.suiteInCi && command === receipt.plan.suite)
       );
       const recipe = records.some(({ command }) => needsApp(command)) ? commandsIn(receipt.plan.app) : [];
       const unseen = recipe.filter((command) => !commands.includes(command));
@@ -112,12 +119,18 @@ export async function verify(worktree: Worktree, request: VerifyRequest): Promis
         );}
       differences.push(...reruns.flatMap(({ difference }) => difference ?? []));
     }
+    const { suite } = receipt.plan;
+    if (provisional && !reruns.some(({ command }) => command === suite)) {
+      differences.push(
+        `its suite was left to CI and has not passed yet. Run it with --command ${shellQuote(suite ?? "")}`,
+      );
+    }
   }
   return {
     verified: differences.length === 0,
     commit,
     tree,
-    state: receipt?.state,
+    state: (differences.length > 0 ? stored : receipt)?.state,
     title: receipt?.plan.title,
     differences,
     quotesChecked: receipt?.findings.filter(({ source }) => source !== "none").length ?? 0,

@@ -47,12 +47,11 @@ async function pushReceipts(named: string | true): Promise<Outcome> {
   return { data: { pushed: NOTES_REF, remote: shown }, text: `Pushed ${NOTES_REF} to ${shown}.` };
 }
 
-async function confirmAtTerminal({ commands: records, plan: { folder, app } }: Receipt) {
+async function confirmAtTerminal({ commands: records, plan: { folder, app, suite, suiteInCi } }: Receipt) {
   const { commandsIn } = await import("../../runner/app/recipe.ts");
   const { showCommand } = await import("../../chain/plan.ts");
-  const commands = records.filter(({ result }) => result !== "not run").map(({ command }) => command).concat(
-    commandsIn(app),
-  );
+  const commands = records.filter(({ command, result }) => result !== "not run" || suiteInCi && command === suite)
+    .map(({ command }) => command).concat(commandsIn(app));
   if (commands.length === 0) return { commands, folder };
   const list = `The receipt's commands, to be run in ${printable(folder) || "."}/ with your rights:\n` +
     commands.map((command) => `  ${showCommand(command)}`).join("\n");

@@ -7,7 +7,7 @@ import {
   type PullRequest,
   type Repository,
 } from "../forge.ts";
-import { checksOn } from "./checks.ts";
+import { checksOn, requiredOn } from "./checks.ts";
 import { reply, resolve, unresolvedThreads } from "./threads.ts";
 
 interface Pull {
@@ -51,6 +51,8 @@ const anchored = ({ path, line, oldLine, body }: InlineComment) =>
 export function github(repository: Repository, api: Api): Forge {
   const repo = `repos/${repository.path}`, pulls = `${repo}/pulls`;
   const pullRequest = async (number: number) => pullRequestOf(await api.get(`${pulls}/${number}`));
+  // Checks are polled, and a branch's rules hardly change meanwhile.
+  const required = new Map<string, string[]>();
   return {
     repository,
     pullRequest,
@@ -67,7 +69,10 @@ export function github(repository: Repository, api: Api): Forge {
       return pullRequestOf(await api.send("POST", pulls, { ...request, head: labelOf(head), ...fork }));
     },
     setBody: (number, body) => api.send("PATCH", `${pulls}/${number}`, { body }),
-    checks: ({ head }) => checksOn(api, repo, head.commit),
+    async checks({ head, base: { branch } }) {
+      if (!required.has(branch)) required.set(branch, await requiredOn(api, repo, branch));
+      return await checksOn(api, repo, head.commit, required.get(branch)!);
+    },
     publishReview: ({ number, head }, { body, comments }) =>
       api.send("POST", `${pulls}/${number}/reviews`, {
         commit_id: head.commit,

@@ -27,6 +27,7 @@ interface Project {
   id: number;
   path_with_namespace: string;
   default_branch: string;
+  only_allow_merge_if_pipeline_succeeds?: boolean | null;
 }
 
 const STATES = { opened: "open", locked: "open", closed: "closed", merged: "merged" } as const;
@@ -86,7 +87,11 @@ export function gitlab(repository: Repository, api: Api): Forge {
         }),
       ),
     setBody: (number, body) => api.send("PUT", at(number), { description: inert(body) }),
-    checks: async ({ number, head }) => await checksOf(api, (await read(number)).head_pipeline, head.commit),
+    async checks({ number, head }) {
+      const checks = await checksOf(api, (await read(number)).head_pipeline, head.commit);
+      const missing = checks.length === 0 && (await api.get<Project>(project)).only_allow_merge_if_pipeline_succeeds;
+      return missing ? [{ name: "pipeline", state: "missing", group: true }] : checks;
+    },
     publishReview: async ({ number, head }, review) =>
       await publishReview(api, at(number), (await read(number)).diff_refs, head.commit, review),
     reviewBodies: async (number) => (await api.list<{ body: string }>(`${at(number)}/notes`)).map(({ body }) => body),

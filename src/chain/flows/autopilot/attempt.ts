@@ -28,7 +28,7 @@ export function attempt(situation: Situation, id: string, detail: string, work: 
     const text = fix
       ? `${why} ${fix}`
       : `Blocked. ${why} Do not work around it. Tell the user, end your turn by asking whether to go on, and then call \`next\`.`;
-    return { id, ...unmet(why, { by: fix ? "model" : "person", text, log }) };
+    return { id, ...unmet(why, { by: fix ? "model" : "person", text, log, rests: !fix }) };
   }
   const act: Action = (chain, setting) =>
     work(chain, setting).catch(async (error) => {

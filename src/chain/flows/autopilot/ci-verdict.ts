@@ -24,6 +24,8 @@ export type CiVerdict =
 
 /** How many quiet periods something that ought to come is given. */
 const PATIENCE = 4;
+/** An outside service may say nothing of a required check until it has finished. */
+const PATIENCE_FOR_REQUIRED = 20;
 
 export const namesOf = (checks: readonly Check[]): string => oneLine(someOf(checks.map(({ name }) => name)), 400);
 
@@ -47,6 +49,11 @@ export function judgeCi({ checks, conflicts, moved }: Sight, expected: Expectati
   if (held.length > 0) {
     const why = `a person has to start or approve ${namesOf(held)}`;
     return after(1, { kind: "stuck", why }, why);
+  }
+  const required = having("missing", checks);
+  if (required.length > 0) {
+    const why = `a merge requires ${namesOf(required)}, which has not appeared`;
+    return after(PATIENCE_FOR_REQUIRED, { kind: "stuck", why }, why);
   }
   const passed = having("passed", checks).filter(({ group }) => !group);
   const missing = expected.named.filter((name) => !passed.some((check) => check.name === name));

@@ -5,6 +5,7 @@ import { oneLine } from "../../../core/text.ts";
 import { giveWay } from "../../../core/turns.ts";
 import { connectForge } from "../../../forge/connect.ts";
 import { type Check, type Forge, ForgeError, type PullRequest } from "../../../forge/forge.ts";
+import { git } from "../../../git/run.ts";
 import { masker } from "../../../runner/run.ts";
 import { Tail } from "../../../runner/tail.ts";
 import type { Advancing } from "../../advance.ts";
@@ -17,6 +18,7 @@ import { shortId } from "./publishing.ts";
 import { routeOf } from "./route.ts";
 
 const FASTEST_POLL_MS = 200, SLOWEST_POLL_MS = 30_000;
+const SKIPS_CI = /\[(skip[ _-]ci|ci[ _-]skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true/im;
 const LOGS_SHOWN = 3, LOG_CHARACTERS_READ = 500_000;
 
 /** The chain's request as it is now. It throws if that has been closed, merged without `commit`, or redirected. */
@@ -30,6 +32,15 @@ export const movedOn = (record: ChainRecord, commit: string): Blocked =>
   new Blocked(`The pull request's head is not ${shortId(commit)}: someone else has pushed to its branch.`, {
     fix: mergeAdvice(routeOf(record.plan)),
   });
+
+async function refuseSkipping(root: string, commit: string, { checks }: Sight): Promise<void> {
+  if (!checks.every(({ state }) => state === "skipped" || state === "missing")) return;
+  const marker = (await git(root, ["show", "--no-patch", "--format=%B", commit])).match(SKIPS_CI)?.[0];
+  if (!marker) return;
+  throw new Blocked(`No check ran, as the message of ${shortId(commit)} says ${marker}.`, {
+    fix: "Add an empty commit without it (`git commit --allow-empty`), then call `next`.",
+  });
+}
 
 /** Returns once the checks on `commit` have come to a result. Whatever else ends the wait is thrown. */
 export async function watchCi(
@@ -59,6 +70,7 @@ export async function watchCi(
     const verdict = judgeCi(sight, expected, now - since);
     switch (verdict.kind) {
       case "passed":
+        await refuseSkipping(record.place.root, commit, sight);
         return { checks: sight.checks, failed: [] };
       case "failed":
         return { checks: sight.checks, failed: verdict.checks };
@@ -69,6 +81,7 @@ export async function watchCi(
           fix: mergeAdvice({ remote: baseRemote, branch: base }),
         });
       case "stuck":
+        await refuseSkipping(record.place.root, commit, sight);
         throw new Blocked(`CI cannot finish on ${shortId(commit)}: ${verdict.why}.`);
     }
     // A quiet period that has begun may run to its end.

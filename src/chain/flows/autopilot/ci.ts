@@ -1,11 +1,10 @@
 import { count } from "../../../core/text.ts";
 import { connectForge } from "../../../forge/connect.ts";
 import type { Check } from "../../../forge/forge.ts";
-import { git } from "../../../git/run.ts";
 import { headCommit } from "../../../git/worktree.ts";
 import { type Action, callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
 import { entryKind } from "../entries.ts";
-import { attempt, Blocked, isCurrent } from "./attempt.ts";
+import { attempt, isCurrent } from "./attempt.ts";
 import { ciBudget, ciResults, ciSetup, fixesLeft, hasCiSetup } from "./ci-gates.ts";
 import { having, namesOf } from "./ci-verdict.ts";
 import { currentRequest, logsOf, movedOn, watchCi } from "./ci-watch.ts";
@@ -13,8 +12,6 @@ import { proofOf, publishReceipt } from "./proof.ts";
 import { type Publication, push, pushedCommit, shortId } from "./publishing.ts";
 import { showReceipt } from "./pull-request.ts";
 import { routeOf } from "./route.ts";
-
-const SKIPS_CI = /\[(skip[ _-]ci|ci[ _-]skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true/im;
 
 const handovers = entryKind<{ commit: string; url: string; standing: string }>("ready");
 
@@ -38,14 +35,6 @@ function mustPass(situation: Situation): string[] {
   const { record } = situation, rewritten = ciSetup(situation).some(({ changed }) => changed);
   const failed = rewritten ? [] : ciResults.all(record).flatMap(({ failedJobs }) => failedJobs);
   return [...new Set([...routeOf(record.plan).suiteInCi, ...failed])];
-}
-
-async function refuseSkipping(root: string, commit: string): Promise<void> {
-  const marker = (await git(root, ["show", "--no-patch", "--format=%B", commit])).match(SKIPS_CI)?.[0];
-  if (!marker) return;
-  throw new Blocked(`No check ran, as the message of ${shortId(commit)} says ${marker}.`, {
-    fix: "Add an empty commit without it (`git commit --allow-empty`), then call `next`.",
-  });
 }
 
 function summaryOf(commit: string, checks: readonly Check[], failed: readonly Check[]): string {
@@ -80,7 +69,6 @@ export function ci(situation: Situation, to: Publication): Obligation {
       configured: await hasCiSetup(chain.place.root, tree),
       quietMs: setting.config["autopilot.quietSeconds"] * 1000,
     });
-    if (checks.every(({ state }) => state === "skipped")) await refuseSkipping(chain.place.root, commit);
     await chain.append(ciResults.fact({
       tree,
       commit,

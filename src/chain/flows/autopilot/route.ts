@@ -7,6 +7,7 @@ import type { Repository } from "../../../forge/forge.ts";
 import { baseRemoteOf, repositoryOf } from "../../../forge/remotes.ts";
 import { defaultRemote } from "../../../git/notes.ts";
 import { gitFields, gitLine } from "../../../git/run.ts";
+import { DEFINITIONS } from "../../../git/tracker-files.ts";
 import { currentBranch } from "../../../git/worktree.ts";
 import type { Plan } from "../../plan.ts";
 import type { Opening, Prepared } from "../definition.ts";
@@ -106,9 +107,12 @@ async function chooseRoute(plan: Plan, { worktree, config, live }: Opening): Pro
 }
 
 /** What is here already, and would leave the machine along with the change. */
-async function passengers({ worktree: { root }, live }: Opening): Promise<string[]> {
+async function passengers({ feature }: Plan, { worktree: { root }, live }: Opening): Promise<string[]> {
   if (live?.plan.flow === "autopilot") return [];
-  const edited = await gitFields(root, ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames"]);
+  const status = (...scope: string[]) => gitFields(root, ["status", "--porcelain", "-z", "--no-renames", ...scope]);
+  // Work on a feature takes all of the tracker's new definitions along.
+  const definitions = feature ? await status("--untracked-files=all", "--", ...DEFINITIONS) : [];
+  const edited = [...new Set([...await status("--untracked-files=no"), ...definitions])];
   const unpushed = Number(
     await gitLine(root, ["rev-list", "--count", "--ignore-missing", "HEAD", "--not", "--remotes"]),
   );
@@ -127,7 +131,7 @@ export async function prepareRoute(plan: Plan, opening: Opening): Promise<Prepar
     `Then commits, pushes to ${oneLine(`${remote} ${branch}`)} (${fork}git hooks run) and opens a pull request into ` +
     `${target.host}/${target.path} ${oneLine(base)}. Never merges.`,
     ...suiteInCi.length > 0 ? [`The suite runs only in CI, as: ${oneLine(suiteInCi.join(", "))}.`] : [],
-    ...await passengers(opening),
+    ...await passengers(plan, opening),
   ];
   return { details: route, notes };
 }
