@@ -15,6 +15,7 @@ const server = (greeting) =>
   if (request.url === "/") response.setHeader("content-type", "text/html");
   if (request.url === "/") response.end("<body><script>document.body.append('Tot' + 'al')</script>");
   else if (request.url === "/greeting") response.end(${JSON.stringify(greeting)});
+  else if (request.url === "/large") response.end(Buffer.alloc(3e7, "a\\0\\n"));
   else response.writeHead(404).end("no such thing");
 }).listen(process.env.PORT, "127.0.0.1");\n`;
 
@@ -74,10 +75,10 @@ Deno.test("a check of the running app proves a chain's criterion, and a fresh lo
 });
 
 Deno.test("a page is read after its scripts have run", { ignore: lacks("chromium", "--version") }, async () => {
-  await using chain = await openChain({ files: APP, plan: verifying(["page / | grep -q Total"]) });
+  await using chain = await openChain({ files: APP, plan: verifying(["page / | grep -q Total", "page /missing"]) });
   const report = await chain.next();
 
-  assert.match(report, /1\. Holds/);
+  assert.match(report, /1\. Holds[^]*2\. Not shown[^]*answered 404/);
   assert.ok(readdirSync(evidenceIn(report)[0]).includes("page-.png"));
 });
 
@@ -123,4 +124,24 @@ Deno.test("verifying beside an open chain leaves that chain as it was", async ()
   assert.match(await chain.next(), /1\. Holds/);
   assert.deepEqual([(await chain.status()).id, (await chain.status()).state], [id, "open"]);
   assert.match(await chain.finish(), /is proven/);
+});
+
+Deno.test("a large binary body reaches the check whole, and stays out of the log", async () => {
+  const checks = ["test $(api GET /large | wc -c) = 30000000", "api GET /large | grep -qa a", "api HEAD /greeting"];
+  await using chain = await openChain({ files: APP, plan: verifying(checks) });
+  const report = await chain.next();
+
+  assert.deepEqual(report.match(/Holds|Not shown/g), ["Holds", "Holds", "Holds"]);
+  assert.equal(read(evidenceIn(report)[0], "api.log"), "GET /large: 200\n(binary)\n(30000000 bytes in all)\n\n");
+});
+
+Deno.test("an app may have a port of its own, but what has that port already is not taken for it", async () => {
+  // Below the range from which the system hands out ports, so that no other test gets it meanwhile.
+  const port = 20_000 + Deno.pid % 10_000;
+  const stale = Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, () => new Response("Hello"));
+  const app = { start: `PORT=${port} node server.js`, ready: `curl -fs http://localhost:${port}/greeting` };
+  await using chain = await openChain({ files: APP, plan: verifying(["api GET /greeting | grep -q Hello"], app) });
+
+  assert.match(await chain.next().finally(() => stale.shutdown()), /Port \d+ is in use already/);
+  assert.match(await chain.next(), /1\. Holds/);
 });

@@ -1,11 +1,12 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../core/errors.ts";
 import { removeTree } from "../files.ts";
 import { type ProcessRequest, runProcess } from "../process.ts";
 import { masker, runCommand, type RunRequest, type RunResult } from "../run.ts";
 import drivers from "./drivers.sh" with { type: "text" };
-import { needsApp, type Recipe } from "./recipe.ts";
+import { fixedPortOf, needsApp, type Recipe } from "./recipe.ts";
 
 export interface CheckRequest extends RunRequest {
   app?: Recipe;
@@ -17,6 +18,8 @@ const READY_SECONDS = 60;
 const STOP_MS = 60_000;
 const LOG_CHARACTERS = 8 << 20;
 const PORT_IS_OPEN = '(: <>"/dev/tcp/127.0.0.1/$PORT") 2>/dev/null || (: <>"/dev/tcp/localhost/$PORT") 2>/dev/null';
+const NAME_THE_PORT = "If it ignores $PORT, name its own port in the recipe (`details.app`), as in " +
+  '"ready":"curl -fs http://localhost:3000"';
 
 function freePort(): number {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
@@ -34,6 +37,15 @@ class App {
     writeFileSync(log, "");
   }
 
+  /** Whatever has a fixed port already would answer the check in the app's place. */
+  async refuseTakenPort(): Promise<void> {
+    const { setup, start } = this.recipe, port = fixedPortOf(this.recipe);
+    if (!port || !setup && !start || !await this.passes(PORT_IS_OPEN, STOP_MS)) return;
+    throw new Refusal(
+      `Port ${port} is in use already, so the check would not see this code. Ask the user to stop what has it, or have the app listen on $PORT.`,
+    );
+  }
+
   /** Why it did not come up, if it did not. */
   async start(): Promise<string | undefined> {
     const { setup, start, ready = start && PORT_IS_OPEN, readySeconds = READY_SECONDS } = this.recipe;
@@ -42,11 +54,10 @@ class App {
     let exitCode: number | null | undefined;
     if (start) this.running = this.run(start, { signal, timeoutMs: Infinity }).then((end) => exitCode = end.exitCode);
     for (const limit = Date.now() + readySeconds * 1000; ready; await sleep(100)) {
-      const probe = await runProcess({ ...this.request, command: ready, timeoutMs: readySeconds * 1000 }, () => {});
-      if (probe.exitCode === 0) break;
+      if (await this.passes(ready, readySeconds * 1000)) break;
       // A `start` that ends well may have handed over to a container.
       if (exitCode || signal.aborted) return `its \`start\` ended with exit code ${exitCode}`;
-      if (Date.now() > limit) return `it was not ready after ${readySeconds} s`;
+      if (Date.now() > limit) return `it was not ready after ${readySeconds} s. ${NAME_THE_PORT}`;
     }
   }
 
@@ -58,6 +69,10 @@ class App {
     await this.running;
   }
 
+  private async passes(command: string, timeoutMs: number): Promise<boolean> {
+    return (await runProcess({ ...this.request, command, timeoutMs }, () => {})).exitCode === 0;
+  }
+
   private run(command: string, more: Partial<ProcessRequest> = {}): ReturnType<typeof runProcess> {
     return runProcess({ ...this.request, command, ...more }, (text) => {
       if ((this.logged += text.length) < LOG_CHARACTERS) appendFileSync(this.log, text);
@@ -66,8 +81,9 @@ class App {
 }
 
 async function exercise(request: CheckRequest, recipe: Recipe, temporary: string): Promise<RunResult> {
-  const port = freePort(), log = join(temporary, "app.log"), evidence = request.evidence ?? join(temporary, "evidence");
-  mkdirSync(evidence, { recursive: true, mode: 0o700 });
+  const port = fixedPortOf(recipe) ?? freePort(),
+    log = join(temporary, "app.log"),
+    evidence = request.evidence ?? join(temporary, "evidence");
   const env = {
     ...request.env,
     PORT: String(port),
@@ -78,6 +94,10 @@ async function exercise(request: CheckRequest, recipe: Recipe, temporary: string
     EVIDENCE: evidence,
   };
   const app = new App(recipe, { ...request, env }, log), began = Date.now(), mask = masker(request.env);
+  await app.refuseTakenPort();
+  // An earlier run's screenshot would pass for this one's.
+  await removeTree(evidence);
+  mkdirSync(evidence, { recursive: true, mode: 0o700 });
   let result: RunResult;
   try {
     const fault = await app.start();

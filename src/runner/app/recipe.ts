@@ -22,3 +22,8 @@ export const commandsIn = ({ setup, start, ready, stop, driver }: Recipe = {}): 
 
 /** A check asks for the app in plain shell, so the guards read it like any other command. */
 export const needsApp = (command: string): boolean => /^with_app\s*&&/.test(command);
+
+/** An app that ignores `$PORT` has its own port named in `ready`. */
+export function fixedPortOf({ ready }: Recipe): number | undefined {
+  return Number(ready?.match(/\bhttp:\/\/(?:localhost|127\.0\.0\.1):(\d+)/)?.[1]) || undefined;
+}
