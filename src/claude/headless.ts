@@ -18,7 +18,7 @@ export interface HeadlessRequest {
   env: Record<string, string>;
   timeoutMs: number;
   signal: AbortSignal;
-  /** Hears of every line, with the number of replies that the main thread has begun. */
+  /** Hears of every line, with the number of replies so far, its agents' too. */
   onActivity(turns: number): void;
 }
 
@@ -39,7 +39,7 @@ export async function runHeadless(
   let lastWords = "";
   const lines = new Lines((line) => {
     // A line may be cut short, so only what stands at its start is read.
-    const reply = line.match(/^\{"type":"assistant".*?"id":"(\w+)"/)?.[1];
+    const reply = line.match(/^\{"type":"assistant".*?"id":"([^"]+)"/)?.[1];
     if (reply) replies.add(reply);
     else if (line.startsWith('{"type":"result"')) lastWords = resultOf(line) ?? lastWords;
     else if (line.trim() && !line.startsWith("{")) lastWords = line;

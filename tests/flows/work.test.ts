@@ -16,9 +16,9 @@ const TERMS = ["--suite", PLAN.suite, "--check", PLAN.criteria[0].check];
 const test = (name, body) => Deno.test(name, { ignore: lacksClient("github") }, body);
 
 /** A project with a forge, the real client on PATH, and a scripted model for it. */
-async function workshop(config = {}) {
+async function workshop(config = {}, kind = "github") {
   const stack = new AsyncDisposableStack();
-  const box = await sandbox({ files: PROJECT }), model = serveModel(), forge = serveForge(box, "github");
+  const box = await sandbox({ files: PROJECT }), model = serveModel(), forge = serveForge(box, kind);
   for (const part of [model, forge, box]) stack.use(part);
   mkdirSync(join(box.home, "bin"));
   symlinkSync(await pinnedTool("claude"), join(box.home, "bin/claude"));
@@ -86,6 +86,38 @@ test("a work order goes from one approval to a pull request, within its tool lis
   assert.ok(order.stages.some(({ stage }) => stage === "reviewing"));
   assert.equal((await box.json(["receipt", order.branch])).plan.suite, PLAN.suite);
   assert.equal(box.git("status", "--short", "--", "src", "test", "stray.txt"), "");
+  assert.equal(existsSync(order.worktree), false);
+});
+
+Deno.test("on GitLab, with Assay installed, an order gets its dependencies and its uncommitted feature", {
+  ignore: lacksClient("gitlab"),
+}, async () => {
+  await using shop = await workshop({ zen: true }, "gitlab");
+  const { box, model, forge, env } = shop, library = "node_modules/two/index.js";
+  await shop.add("Something else");
+  box.write({ ".gitignore": "node_modules\n", [library]: "module.exports = 2;\n" });
+  box.commit();
+  box.git("push", "-q", "origin", "main");
+  assert.equal((await box.assay(["install"], { env })).code, 0);
+  const key = await shop.add("Add double");
+  assert.match((await box.assay(["work", key, ...TERMS], { env })).stderr, /will lack node_modules.*--setup/);
+  assert.match((await shop.work(key, ...TERMS, "--setup", "false", "--yes")).question, /setup command failed/);
+
+  model.follow(async function* (prompt) {
+    assert.equal(prompt.match(/Zen replies are on/g).length, 1, "each hook fires once");
+    const code = `import two from "two";\n${WORK["src/math.js"].replace("* 2", "* two")}`;
+    yield* writing(await shop.place(), { ...WORK, "src/math.js": code });
+    yield* following();
+  });
+  const order = await shop.work("retry", key, "--setup", `cp -R '${box.project}/node_modules' .`);
+  model.throwFaults();
+
+  assert.equal(order.state, "ready", order.question);
+  assert.deepEqual(forge.git("diff", "--name-only", "main", order.branch).split("\n"), [
+    `.assay/features/${key}.yaml`,
+    ...Object.keys(WORK),
+  ]);
+  assert.match(forge.git("grep", "-h", '"type":"proof"', "refs/notes/assay"), new RegExp(key));
   assert.equal(existsSync(order.worktree), false);
 });
 

@@ -10,6 +10,7 @@ interface WorkOptions extends OutputOptions {
 }
 
 const DETACH = ["--detach", "return at once, instead of following it to its end"] as const;
+const SETUP = ["--setup <command>", "what a fresh worktree needs first, such as 'npm ci'"] as const;
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const ALLOW = [
   "--allow <rule>",
@@ -37,7 +38,7 @@ export function addWorkCommands(program: Command): void {
   reportingCommand(work, "order <key>", "approve a feature's plan and queue it; `assay work KEY` does the same", true)
     .option("--suite <command>", "the project's test command; by default that of the last chain here")
     .option("--check <command>", "the check of the next criterion; by default the suite (repeatable)", collect)
-    .option("--setup <command>", "what a fresh worktree needs first, such as 'npm ci'")
+    .option(...SETUP)
     .option(...ALLOW)
     .option("--base <branch>", "where the work starts, and where its pull request goes")
     .option("--minutes <count>", "the time budget of each attempt")
@@ -52,9 +53,10 @@ export function addWorkCommands(program: Command): void {
     .action((key, options) => perform("work-show", { key, follow: options.follow }, options));
   reportingCommand(work, "retry <key>", "go on with a blocked or cancelled order, on the same branch")
     .option("--answer <text>", "your answer to its question")
+    .option(...SETUP)
     .option(...ALLOW)
     .option(...DETACH)
-    .action((key, options) => enqueue("work-retry", { key, answer: options.answer, allow: options.allow }, options));
+    .action((key, options) => enqueue("work-retry", { ...options, key }, options));
   reportingCommand(work, "cancel <key>", "stop an order, and keep its work")
     .action((key, options) => perform("work-cancel", { key }, options));
 }

@@ -10,9 +10,10 @@ import { redact } from "../../secrets/redact.ts";
 import { pick } from "../../tracker/keys.ts";
 import { type CallContext, type Operation, operation, type OperationContext, type Outcome } from "../operation.ts";
 import { describeOrder, orderLine } from "../work/describe.ts";
-import { isActive, type Order } from "../work/order.ts";
+import { isActive, type Order, workFolder } from "../work/order.ts";
 import { draftTerms } from "../work/terms.ts";
 import { worktreeOf } from "./chain/find.ts";
+import { screenCommand } from "./chain/plan.ts";
 import { boardOf, featureOn } from "./tracker/place.ts";
 
 const FOLLOW_EVERY_MS = 200;
@@ -68,8 +69,7 @@ const work: Operation<z.infer<typeof wishes>> = operation({
     }
     if (approved === undefined) return { data: { approval }, text: approval };
     if (approved !== approval) throw new Refusal("The order changed while you were reading it. Run the command again.");
-    // Beside the state folder, since nothing in that is the model's to edit.
-    const id = crypto.randomUUID().slice(0, 8), folder = `${home}-work`;
+    const id = crypto.randomUUID().slice(0, 8), folder = workFolder(home);
     makePrivateFolder(folder);
     const worktree = join(Deno.realPathSync(folder), `${basename(terms.origin)}-${id}`);
     const fresh = { id, orderedAt: Date.now(), worktree, attempts: 0, stages: [], answers: [] };
@@ -118,18 +118,26 @@ const cancel: Operation<{ key: string }> = operation({
   },
 });
 
-const retry: Operation<{ key: string; answer?: string; allow: string[] }> = operation({
+const retry: Operation<{ key: string; answer?: string; allow: string[]; setup?: string }> = operation({
   name: "work-retry",
   callers: ["person"],
-  input: z.object({ key, answer: z.string().trim().max(10_000).optional(), allow: wishes.shape.allow }),
+  input: z.object({
+    key,
+    answer: z.string().trim().max(10_000).optional(),
+    allow: wishes.shape.allow,
+    setup: wishes.shape.setup,
+  }),
 
-  async run({ key, answer, allow }, context) {
+  async run({ key, answer, allow, setup }, context) {
     const order = orderNamed(key, context);
     if (order.state === "ready" || isActive(order)) throw new Refusal(`Nothing to retry. ${orderLine(order)}.`);
+    if (setup) await screenCommand(setup, { ...context, cwd: order.origin });
+    order.setup = setup ?? order.setup;
     if (answer) order.answers.push(redact(`To "${oneLine(order.question ?? "", 500)}": ${answer}`));
     order.allow.push(...allow);
     await context.services.orders.enqueue(order, context.env);
-    await record("retry", order, allow.length > 0 ? `also allows ${allow.join(", ")}` : "the work order", context);
+    const granted = [...allow, ...setup ? [setup] : []].join(", ");
+    await record("retry", order, granted ? `also allows ${granted}` : "the work order", context);
     return outcomeOf(order);
   },
 });

@@ -3,18 +3,15 @@ import { join } from "node:path";
 import type { Chain } from "../../chain/chain.ts";
 import type { FactOf } from "../../chain/facts.ts";
 import { handoverOf } from "../../chain/flows/autopilot/ci.ts";
-import { withoutHooks } from "../../git/settings.ts";
 import { runHeadless } from "../../claude/headless.ts";
 import { writePlugin } from "../../claude/plugin.ts";
-import { Refusal } from "../../core/errors.ts";
 import { bullets, count, oneLine, sections } from "../../core/text.ts";
-import { git, gitLine } from "../../git/run.ts";
-import { findWorktree } from "../../git/worktree.ts";
-import { runCommand } from "../../runner/run.ts";
+import { git } from "../../git/run.ts";
 import { redact } from "../../secrets/redact.ts";
 import { plan } from "../operations/chain/plan.ts";
 import type { Services } from "../services.ts";
 import { type Order, stageOf } from "./order.ts";
+import { prepareWorktree } from "./worktree.ts";
 
 const WATCH_EVERY_MS = 250;
 
@@ -25,19 +22,6 @@ interface Attempt {
   signal: AbortSignal;
   deadline: number;
   session: string;
-}
-
-/** A retry finds its worktree, or makes it again from the branch. */
-async function prepareWorktree({ order, env, signal, deadline }: Attempt): Promise<void> {
-  const { origin, worktree: root, branch, setup } = order;
-  if (findWorktree(root)?.root !== root) {
-    const exists = await gitLine(origin, ["branch", "--list", "--", branch]);
-    const place = exists ? ["--force", "--", root, branch] : ["--no-track", "-b", branch, "--", root, order.start];
-    await git(origin, ["worktree", "add", "--quiet", ...place], { env: withoutHooks({}) });
-  }
-  const result = setup &&
-    await runCommand({ command: setup, root, cwd: root, env, signal, timeoutMs: deadline - Date.now() });
-  if (result && result.exitCode !== 0) throw new Refusal(`The setup command failed:\n${result.tail}`);
 }
 
 /** The person has approved this very plan, so it opens without a question. */
@@ -132,7 +116,7 @@ export async function attempt(
   const setting = { order, services, env, signal, session, deadline: began + order.minutes * 60_000 };
   const stages = [...order.stages, { stage: "preparing", at: began }];
   await services.orders.update(order, { state: "running", attempts: order.attempts + 1, session, stages });
-  await prepareWorktree(setting);
+  await prepareWorktree(order, { env, signal, timeoutMs: setting.deadline - began });
   const chain = await prepareChain(setting), fault = chain.ended ? undefined : await supervise(setting, chain);
 
   const { state, situation, next, obligations } = await chains.assess(chain), handover = handoverOf(situation);

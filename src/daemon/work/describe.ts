@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { oneLine, shellQuote } from "../../core/text.ts";
 import type { Order } from "./order.ts";
 
@@ -16,18 +17,16 @@ export function orderLine({ feature, state, stages, branch }: Order): string {
 export const retryCommand = ({ feature }: Order): string => `assay work retry ${feature} --answer "…"`;
 
 export function describeOrder(order: Order): string {
-  const { state, url, question, stages, worktree, chain, attempts } = order;
+  const { state, url, question, stages, worktree, chain } = order;
   return [
     orderLine(order),
     url,
     question,
     stages.length > 0 && `Stages: ${stages.map(({ stage }) => stage).join(" → ")}`,
-    attempts > 0 && state !== "ready" && `Worktree: ${worktree}`,
+    existsSync(worktree) && `Worktree: ${worktree}`,
     chain && `Journal: assay journal ${chain}`,
-    state === "blocked" &&
-    `Go on with: ${retryCommand(order)}\nA decision on the chain comes first: cd ${
-      shellQuote(worktree)
-    } && assay status`,
+    state === "blocked" && `Go on with: ${retryCommand(order)}`,
+    state === "blocked" && chain && `Any decision on the chain comes first: cd ${shellQuote(worktree)} && assay status`,
     state === "cancelled" && `Its work is kept. Go on with: assay work retry ${order.feature}`,
   ].filter(Boolean).join("\n");
 }

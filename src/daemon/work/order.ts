@@ -3,6 +3,8 @@ import type { PlanInput } from "../../chain/plan.ts";
 /** All that a person approves for a work order. */
 export interface Terms {
   feature: string;
+  /** The path of its definition, where the base lacks that as it was ordered. */
+  definition?: string;
   /** The worktree in which it was ordered, and the repository that all of its worktrees share. */
   origin: string;
   repository: string;
@@ -34,6 +36,9 @@ export interface Order extends Terms {
   answers: string[];
   url?: string;
 }
+
+/** Where orders have their worktrees: beside the state folder, since nothing in that is the model's to edit. */
+export const workFolder = (home: string): string => `${home}-work`;
 
 export const isActive = ({ state }: Order): boolean => state === "queued" || state === "running";
 

@@ -3,9 +3,10 @@ import { approvalText, commandsOf, planSchema, showCommand } from "../../chain/p
 import { ruleFor, WORKER_TOOLS } from "../../claude/headless.ts";
 import { UsageError } from "../../core/errors.ts";
 import { parseInput } from "../../core/input.ts";
-import { count, oneLine } from "../../core/text.ts";
+import { count, oneLine, someOf } from "../../core/text.ts";
 import { gitLine } from "../../git/run.ts";
 import { needsApp } from "../../runner/app/recipe.ts";
+import { kindOf, untracked } from "../../runner/base/kinds.ts";
 import { criteriaOf, type Feature } from "../../tracker/schema.ts";
 import type { CallContext } from "../operation.ts";
 import { worktreeOf } from "../operations/chain/find.ts";
@@ -59,16 +60,26 @@ export async function draftTerms(
   const pinned = { ...plan, app, commands: setup ? [setup] : [] };
   for (const command of commandsOf(pinned)) await screenCommand(command, { ...context, cwd: root });
 
-  const commitOf = (ref: string) => gitLine(root, ["rev-parse", "--quiet", "--verify", ref], { accept: [1] });
-  const start = await commitOf(`refs/heads/${base}`) || await commitOf(`refs/remotes/${baseRemote}/${base}`);
+  const objectOf = (ref: string) => gitLine(root, ["rev-parse", "--quiet", "--verify", ref], { accept: [1] });
+  const start = await objectOf(`refs/heads/${base}`) || await objectOf(`refs/remotes/${baseRemote}/${base}`);
   const unpushed = Number(await gitLine(root, ["rev-list", "--count", start, "--not", "--remotes"]));
   const allow = [...new Set([...commandsOf(draft).flatMap(ruleFor), ...wishes.allow])];
   const { minutes = config["work.minutes"], turns = config["work.turns"] } = wishes;
+  const installed = setup
+    ? []
+    : (await untracked(root, "--ignored")).filter((path) => kindOf(root, path) === "installed");
+  const { file } = feature, isEdited = await gitLine(root, ["status", "--porcelain", "--", file]);
+  const definition = isEdited || !await objectOf(`${start}:${file}`) ? file : undefined;
   const approval = [
     approvalText(pinned, { amends: false, folder: "", notes: [] }),
     `A headless Claude Code works in a new worktree, from ${oneLine(base)} at ${start.slice(0, 8)}.`,
+    installed.length > 0 &&
+    `That worktree will lack ${
+      oneLine(someOf(installed, 3))
+    }. If the tests need that, say no and give --setup, such as 'npm ci'.`,
     `Assay then commits, pushes to ${oneLine(remote)} ${branch} (git hooks run) and opens a pull request into ` +
     `${target.host}/${target.path} ${oneLine(base)}. It never merges.`,
+    definition && `Your copy of ${oneLine(definition)} goes along.`,
     unpushed > 0 && `${count(unpushed, "unpushed commit goes", "unpushed commits go")} along.`,
     `Tools: ${WORKER_TOOLS.join(", ")}. It edits only that worktree. Besides your own allow rules it may use: ${
       allow.map(showCommand).join(", ") || "nothing"
@@ -76,5 +87,8 @@ export async function draftTerms(
     `Budget: ${count(minutes, "minute")} and ${count(turns, "turn")} for each attempt.`,
   ].filter(Boolean).join("\n");
   const place = { origin: root, repository: worktree.commonDir, branch, start };
-  return { approval, terms: { feature: feature.key, ...place, plan, setup, allow, minutes, turns } };
+  return {
+    approval,
+    terms: { feature: feature.key, definition, ...place, plan, setup, allow, minutes, turns },
+  };
 }
