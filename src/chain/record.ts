@@ -1,3 +1,4 @@
+import { needsApp } from "../runner/app/recipe.ts";
 import { Crew, type Shift } from "./crew/crew.ts";
 import type { Decision, Fact, FactOf, Inspection, Owner, Place, Run, Timed } from "./facts.ts";
 import type { Plan } from "./plan.ts";
@@ -25,7 +26,7 @@ export class ChainRecord {
   formerOwner?: string;
   /** The owner's turn is under way, so a commit does not deliver the chain yet. */
   inTurn = false;
-  readonly runs: Timed<Run>[] = [];
+  runs: Timed<Run>[] = [];
   readonly inspections: Inspection[] = [];
   readonly review: Review = new Review();
   readonly crew: Crew = new Crew();
@@ -62,6 +63,10 @@ export class ChainRecord {
         break;
       case "started":
       case "approved":
+        // Under another recipe, the same check is a check of another app.
+        if (JSON.stringify(this.plan?.app) !== JSON.stringify(fact.plan.app)) {
+          this.runs = this.runs.filter(({ command }) => !needsApp(command));
+        }
         Object.assign(this, { [fact.type]: fact, plan: fact.plan, folder: fact.folder });
         Object.assign(this, { paused: false, concluded: undefined });
         this.crew.offered = [];

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { register, removeInstallation, unregister, writeInstallation } from "../claude/install.ts";
+import { register, removeIfEmpty, removeInstallation, unregister, writeInstallation } from "../claude/install.ts";
 import { writePlugin } from "../claude/plugin.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
 import { assayHome } from "../core/paths.ts";
@@ -8,6 +8,7 @@ import { shellQuote, someOf } from "../core/text.ts";
 import { liveAddress } from "../daemon/address.ts";
 import { ensureDaemon, stopDaemon } from "../daemon/launch.ts";
 import type { Outcome } from "../daemon/operation.ts";
+import { workFolder } from "../daemon/work/order.ts";
 import { findWorktree } from "../git/worktree.ts";
 import { purge } from "./purge.ts";
 
@@ -54,6 +55,8 @@ export async function uninstall(options: { purge?: boolean }): Promise<Outcome> 
   // With the plugin gone first, no hook can start the daemon again.
   removeInstallation(home);
   await stopDaemon(home);
+  const work = workFolder(home);
+  removeIfEmpty(work);
   const others = options.purge ? await purge(home) : [], kept = existsSync(home) ? home : null;
   const records = "chains, ledger, trail and config";
   const text = [
@@ -63,6 +66,8 @@ export async function uninstall(options: { purge?: boolean }): Promise<Outcome> 
       ? `Deleted your ${records} from ${home}.`
       : kept && `Your ${records} are still in ${home}. To remove them, add --purge, or delete that folder.`,
     others.length > 0 && `Left there, as not Assay's: ${someOf(others)}.`,
+    existsSync(work) &&
+    `Worktrees of work orders stay in ${work}, as they may hold unsaved work. Use \`git worktree remove\` on each.`,
     IN_REPOSITORIES,
   ].filter(Boolean).join("\n");
   const data = { unregistered: !obstacle, purged: Boolean(options.purge), kept };

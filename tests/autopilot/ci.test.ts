@@ -118,6 +118,7 @@ for (const kind of FORGES) {
     await begin();
     forge.required = ["test", "scan"];
     assert.match(await me.finish(), /Blocked.*a merge requires (test, scan|pipeline), which has not appeared/);
+    assert.match((await me.stop()).notice, /waits for your answer, and is proven here, but not delivered/);
     forge.ci = () => [{ name: "test", state: "passed" }, { name: "scan", state: "skipped" }];
     assert.match(await me.next(), READY);
   });

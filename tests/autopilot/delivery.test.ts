@@ -78,7 +78,7 @@ for (const kind of FORGES) {
     forge.intercept = () => forge.rateLimited(3600);
     assert.match(await me.finish(), /Blocked.*rate limit/);
     assert.match((await me.obligation("push")).detail, /rate limit/);
-    assert.match((await me.stop({ last_assistant_message: "Shall I go on?" })).notice, /not proven yet/);
+    assert.match((await me.stop({ last_assistant_message: "Shall I go on?" })).notice, /not delivered yet/);
     forge.intercept = () => undefined;
     assert.match(await me.next(), READY);
     assert.equal(forge.pulls.length, 3);

@@ -145,3 +145,15 @@ Deno.test("an app may have a port of its own, but what has that port already is 
   assert.match(await chain.next().finally(() => stale.shutdown()), /Port \d+ is in use already/);
   assert.match(await chain.next(), /1\. Holds/);
 });
+
+Deno.test("a check that passed under one recipe runs again under another", async () => {
+  const plan = (driver) => ({
+    ...QUICK.plan,
+    criteria: [{ text: "It says four", check: "with_app && drive four app.txt" }],
+    details: { app: { driver } },
+  });
+  await using chain = await openChain({ ...QUICK, plan: plan("grep -q") });
+  assert.match(await chain.finish(), /is proven/);
+  await chain.plan(plan("false"));
+  assert.match(await chain.next(), /drive four app.txt`: failed/);
+});

@@ -102,6 +102,8 @@ Deno.test("on GitLab, with Assay installed, an order gets its dependencies and i
   const key = await shop.add("Add double");
   assert.match((await box.assay(["work", key, ...TERMS], { env })).stderr, /will lack node_modules.*--setup/);
   assert.match((await shop.work(key, ...TERMS, "--setup", "false", "--yes")).question, /setup command failed/);
+  assert.match((await box.assay(["uninstall"], { env })).stdout, /Worktrees of work orders stay in \S+\.assay-work/);
+  assert.equal((await box.assay(["install"], { env })).code, 0);
 
   model.follow(async function* (prompt) {
     assert.equal(prompt.match(/Zen replies are on/g).length, 1, "each hook fires once");

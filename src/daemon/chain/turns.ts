@@ -1,5 +1,6 @@
 import type { Chain } from "../../chain/chain.ts";
 import { nextAction, titleOf, verdictNotice, whyNotProven } from "../../chain/describe.ts";
+import { shortfallOf } from "../../chain/flows/autopilot/proof.ts";
 import { decideHold, FRESH_TURN, type Turn } from "../../chain/hold.ts";
 import type { Payload } from "../../claude/event.ts";
 import { agentKindOf } from "../../claude/names.ts";
@@ -81,7 +82,7 @@ export class Turns {
     });
     if (hold.kind === "hold") {
       this.turns.set(chain.id, hold.turn);
-      const why = `Assay: ${titleOf(chain)} is not proven, so this turn goes on.`;
+      const why = `Assay: ${titleOf(chain)} ${shortfallOf(standing)}, so this turn goes on.`;
       return {
         context: `${why} ${nextAction(standing)}\nIf you need the user's answer first, end with your question.`,
       };
@@ -92,7 +93,7 @@ export class Turns {
     await this.endTurn(chain);
     if (hold.kind === "release") return await this.release(chain, hold.why, whyNotProven(standing));
     if (hold.kind === "question") {
-      return { notice: `Assay: ${titleOf(chain)} waits for your answer, and is not proven yet.` };
+      return { notice: `Assay: ${titleOf(chain)} waits for your answer, and ${shortfallOf(standing)} yet.` };
     }
     return turn.idleOn === tree || standing.next || chain.opened.aside
       ? undefined
