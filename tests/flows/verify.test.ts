@@ -108,12 +108,24 @@ Deno.test("an app that does not come up fails its check with the cause", async (
   }
 });
 
+Deno.test("a check does not hold if the app crashes under it", async () => {
+  const app = {
+    start: "echo $$ >$APP_TMP/pid; until [ -e $APP_TMP/job ]; do sleep 0.1; done; exit 4",
+    ready: "test -s $APP_TMP/pid",
+  };
+  const check = "touch $APP_TMP/job && while kill -0 $(cat $APP_TMP/pid); do sleep 0.1; done";
+  await using chain = await openChain({ files: QUICK.files, plan: verifying([check], app) });
+  assert.match(await chain.next(), /Not shown[^]*crashed meanwhile, with exit code 4/);
+});
+
 Deno.test("a recipe passes the guards, and a misspelt one is refused", async () => {
   await using box = await sandbox();
   await using self = await session(box);
 
   assert.match((await self.plan(verifying(["true"], { stop: "assay uninstall" }))).reason, /cannot be pinned/);
   assert.match((await self.plan(verifying(["true"], { strat: "true" }))).reason, /details\.app[^]*strat/);
+  const appless = { ...verifying([]), criteria: [{ text: "It is closed", check: "! api GET /admin" }] };
+  assert.match((await self.plan(appless)).reason, /has to begin with `with_app &&`/);
 });
 
 Deno.test("verifying beside an open chain leaves that chain as it was", async () => {

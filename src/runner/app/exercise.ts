@@ -32,6 +32,8 @@ class App {
   private readonly ending = new AbortController();
   private running?: Promise<unknown>;
   private logged = 0;
+  /** Of `start`, once that has ended by itself. */
+  private exitCode?: number | null;
 
   constructor(private readonly recipe: Recipe, private readonly request: ProcessRequest, private readonly log: string) {
     writeFileSync(log, "");
@@ -51,22 +53,25 @@ class App {
     const { setup, start, ready = start && PORT_IS_OPEN, readySeconds = READY_SECONDS } = this.recipe;
     if (setup && (await this.run(setup)).exitCode !== 0) return "its `setup` failed";
     const signal = AbortSignal.any([this.ending.signal, this.request.signal ?? this.ending.signal]);
-    let exitCode: number | null | undefined;
-    if (start) this.running = this.run(start, { signal, timeoutMs: Infinity }).then((end) => exitCode = end.exitCode);
+    if (start) {
+      this.running = this.run(start, { signal, timeoutMs: Infinity }).then((end) => this.exitCode = end.exitCode);
+    }
     for (const limit = Date.now() + readySeconds * 1000; ready; await sleep(100)) {
       if (await this.passes(ready, readySeconds * 1000)) break;
       // A `start` that ends well may have handed over to a container.
-      if (exitCode || signal.aborted) return `its \`start\` ended with exit code ${exitCode}`;
+      if (this.exitCode || signal.aborted) return `its \`start\` ended with exit code ${this.exitCode}`;
       if (Date.now() > limit) return `it was not ready after ${readySeconds} s. ${NAME_THE_PORT}`;
     }
   }
 
-  /** This runs even after a cancelled call, or the app would be left behind. */
-  async stop(): Promise<void> {
-    const { stop } = this.recipe;
+  /** This runs even after a cancelled call, or the app would be left behind. Returns its exit code, if it had ended. */
+  async stop(): Promise<number | null | undefined> {
+    const { stop } = this.recipe, before = this.exitCode;
     if (stop) await this.run(stop, { signal: undefined, timeoutMs: STOP_MS }).catch(() => {});
     this.ending.abort();
     await this.running;
+    // The recipe's own `stop` may end it with any code.
+    return stop ? before : this.exitCode;
   }
 
   private async passes(command: string, timeoutMs: number): Promise<boolean> {
@@ -98,7 +103,7 @@ async function exercise(request: CheckRequest, recipe: Recipe, temporary: string
   // An earlier run's screenshot would pass for this one's.
   await removeTree(evidence);
   mkdirSync(evidence, { recursive: true, mode: 0o700 });
-  let result: RunResult;
+  let result: RunResult, crash;
   try {
     const fault = await app.start();
     result = fault === undefined ? await runCommand({ ...request, env, command: `${drivers}\n${request.command}` }) : {
@@ -108,7 +113,10 @@ async function exercise(request: CheckRequest, recipe: Recipe, temporary: string
       tail: `The app did not come up: ${fault}.`,
     };
   } finally {
-    await app.stop();
+    crash = await app.stop();
+  }
+  if (result.exitCode === 0 && crash) {
+    result = { ...result, exitCode: 1, tail: `${result.tail}\nThe app crashed meanwhile, with exit code ${crash}.` };
   }
   const output = mask(readFileSync(log, "utf8"));
   writeFileSync(join(evidence, "app.log"), output);

@@ -1,8 +1,12 @@
+import { UsageError } from "../../../core/errors.ts";
 import { oneLine } from "../../../core/text.ts";
+import { needsApp } from "../../../runner/app/recipe.ts";
 import { confirmedCriteria, criterionId } from "../../obligations/criteria.ts";
 import type { Obligation, Situation } from "../../obligations/obligation.ts";
 import { latestRun, passesNow } from "../../obligations/runs.ts";
 import type { Flow } from "../definition.ts";
+
+const CALLS_A_DRIVER = /(^|[;&|(!])\s*(with_app\b|api [A-Z]+ |(page|logged|drive) )/;
 
 /** A failed check is the answer, not work to be done. Only one that an edit disturbed is run again. */
 function checks(situation: Situation): Obligation[] {
@@ -17,7 +21,12 @@ function checks(situation: Situation): Obligation[] {
 /** Exercises the app as it is now, and reports what happened. */
 export const verify: Flow = {
   aside: true,
-  prepare: () => ({}),
+  prepare({ criteria }) {
+    // Without the app, `! api GET /admin` would hold for want of a command.
+    const stray = criteria.findIndex(({ check }) => check && !needsApp(check) && CALLS_A_DRIVER.test(check));
+    if (stray < 0) return {};
+    throw new UsageError(`Check ${stray + 1} needs the app, so it has to begin with \`with_app &&\`.`);
+  },
   stages: (situation) => [checks(situation), confirmedCriteria(situation)],
   refuseEdit: ({ ended }, { path }) =>
     ended ? undefined : `verifying changes nothing, so ${path} stays. Call \`next\`.`,
