@@ -211,3 +211,11 @@ test("github", "the approval names the new definitions that a feature's work pub
   await box.json(["feature", "add", "Private idea"]);
   assert.match((await plan(undefined, { feature: key })).reason, /go along: .*private-idea/);
 });
+
+test("github", "the approval counts the pushed commits that the proof will not cover", {}, async ({ box, plan }) => {
+  box.git("switch", "-qc", "topic");
+  box.commit();
+  box.git("push", "-q", "origin", "topic");
+  box.commit();
+  assert.match((await plan()).reason, /1 unpushed commit goes along. The proof does not cover 1 commit already pushed/);
+});

@@ -73,8 +73,8 @@ export async function commitTree(chain: Chain, setting: Advancing, tree: string,
 
 /** What the model does about commits on a remote branch that the chain lacks. A rebase would need a forced push. */
 export const mergeAdvice = ({ remote, branch }: Destination): string =>
-  `Run \`git pull --no-rebase --no-edit ${shellQuote(remote)} ${shellQuote(branch)}\` and resolve any conflict. ` +
-  "Then call `next`: the result is proven afresh.";
+  `Run \`git pull --no-rebase --no-edit ${shellQuote(remote)} ${shellQuote(branch)}\` and resolve any conflict, ` +
+  "with `git add` on each file. Then call `next`: the result is proven afresh.";
 
 /** One commit to one branch, never by force. */
 export async function pushCommit(chain: Chain, setting: Advancing, commit: string, to: Destination): Promise<void> {

@@ -107,20 +107,27 @@ async function chooseRoute(plan: Plan, { worktree, config, live }: Opening): Pro
 }
 
 /** What is here already, and would leave the machine along with the change. */
-async function passengers({ feature }: Plan, { worktree: { root }, live }: Opening): Promise<string[]> {
+async function passengers(
+  { feature }: Plan,
+  { baseRemote, base }: Route,
+  { worktree: { root }, live }: Opening,
+): Promise<string[]> {
   if (live?.plan.flow === "autopilot") return [];
   const status = (...scope: string[]) => gitFields(root, ["status", "--porcelain", "-z", "--no-renames", ...scope]);
   // Work on a feature takes all of the tracker's new definitions along.
   const definitions = feature ? await status("--untracked-files=all", "--", ...DEFINITIONS) : [];
   const edited = [...new Set([...await status("--untracked-files=no"), ...definitions])];
-  const unpushed = Number(
-    await gitLine(root, ["rev-list", "--count", "--ignore-missing", "HEAD", "--not", "--remotes"]),
-  );
+  const commitsBeyond = async (known: string) =>
+    Number(await gitLine(root, ["rev-list", "--count", "--ignore-missing", "HEAD", "--not", known]));
+  const unpushed = await commitsBeyond("--remotes"), target = `refs/remotes/${baseRemote}/${base}`;
+  const isFetched = await gitLine(root, ["for-each-ref", target]),
+    pushed = isFetched ? await commitsBeyond(target) - unpushed : 0;
   return [
     ...edited.length > 0
       ? [`Uncommitted edits go along: ${oneLine(someOf(edited.map((entry) => entry.slice(3)), 3))}.`]
       : [],
     ...unpushed > 0 ? [`${count(unpushed, "unpushed commit goes", "unpushed commits go")} along.`] : [],
+    ...pushed > 0 ? [`The proof does not cover ${count(pushed, "commit")} already pushed.`] : [],
   ];
 }
 
@@ -131,7 +138,7 @@ export async function prepareRoute(plan: Plan, opening: Opening): Promise<Prepar
     `Then commits, pushes to ${oneLine(`${remote} ${branch}`)} (${fork}git hooks run) and opens a pull request into ` +
     `${target.host}/${target.path} ${oneLine(base)}. Never merges.`,
     ...suiteInCi.length > 0 ? [`The suite runs only in CI, as: ${oneLine(suiteInCi.join(", "))}.`] : [],
-    ...await passengers(plan, opening),
+    ...await passengers(plan, route, opening),
   ];
   return { details: route, notes };
 }
