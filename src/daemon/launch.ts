@@ -15,7 +15,8 @@ import {
 import { signalDaemon } from "./hang.ts";
 import { post } from "./http.ts";
 
-const START_TIMEOUT_MS = 8000;
+/** A start takes a tenth of a second, but a hundred times that on a swamped machine. The shim waits for 20 s. */
+const START_TIMEOUT_MS = 15_000;
 const STOP_TIMEOUT_MS = 3000;
 const TAKE_OVER_AGAIN_MS = 10 * 60_000;
 
@@ -33,9 +34,13 @@ const V8_FLAGS = [
 ];
 const MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
 
+/** It looks less often as time passes, so that many waiters do not starve the daemon that they wait for. */
 async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {
-  for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(3)) if (condition()) return true;
-  return false;
+  for (let started = Date.now(), waited = 0; !condition(); waited = Date.now() - started) {
+    if (waited > timeoutMs) return false;
+    await sleep(Math.min(2 + waited / 30, 100));
+  }
+  return true;
 }
 
 /** The running daemon, started if need be. An older build gives way unless it is in the middle of something. */
