@@ -62,7 +62,7 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
       step = standing.next?.step;
     const task = step?.by === "daemon" ? step.task : undefined;
     // A run on a copy takes time, in which the worktree may have moved on. No verdict is given on an old look.
-    if (stale && !standing.next) {
+    if (stale && (!standing.next || task?.kind === "finish")) {
       [snapshot, stale] = [await chain.snapshot(), false];
       continue;
     }
@@ -98,6 +98,9 @@ async function advanceAlone(chain: Chain, advancing: Advancing): Promise<Advance
         break;
       case "open-round":
         remarks.push(...await openRound(chain, snapshot.tree, config));
+        break;
+      case "finish":
+        await chains.finish(chain, standing);
         break;
       case "give-up":
         await chains.end(chain, "out-of-rounds");

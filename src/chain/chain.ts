@@ -18,6 +18,11 @@ export interface Snapshot {
 
 const JOURNAL_LIMIT = 100_000;
 
+export function said(by: FactOf<"said">["by"], words: string): Extract<Fact, { type: "said" }> {
+  const cut = words.length > JOURNAL_LIMIT ? `… (${words.length - JOURNAL_LIMIT} more characters)` : "";
+  return { type: "said", by, text: redact(words.slice(0, JOURNAL_LIMIT)).toWellFormed() + cut };
+}
+
 /** A log may echo the session's environment, which is never stored. A failed run is made again anyway. */
 const withoutLogs = (key: string, value: unknown): unknown => key === "tail" ? "" : value;
 
@@ -71,12 +76,10 @@ export class Chain extends ChainRecord {
     this.writing = Promise.resolve();
   }
 
-  /** Enters words in the journal, unless they only repeat that speaker's last ones. */
+  /** Enters words in the journal. A step that Assay merely repeats is left out. */
   async note(by: FactOf<"said">["by"], words: string): Promise<void> {
-    const cut = words.length > JOURNAL_LIMIT ? `… (${words.length - JOURNAL_LIMIT} more characters)` : "";
-    const text = redact(words.slice(0, JOURNAL_LIMIT)).toWellFormed() + cut;
-    const last = this.history.findLast((fact): fact is FactOf<"said"> => fact.type === "said" && fact.by === by);
-    if (text.trim() && last?.text !== text) await this.append({ type: "said", by, text });
+    const fact = said(by, words);
+    if (words.trim() && !(by === "assay" && fact.text === this.lastStep)) await this.append(fact);
   }
 
   async setInTurn(active: boolean): Promise<void> {

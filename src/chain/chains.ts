@@ -7,10 +7,10 @@ import { despiteStoreFault } from "../store/fault.ts";
 import type { Grants } from "../store/grants.ts";
 import type { Store } from "../store/store.ts";
 import { type Arrival, findBase, recordFound } from "./base.ts";
-import { Chain, type Snapshot } from "./chain.ts";
+import { Chain, said, type Snapshot } from "./chain.ts";
 import { whereCommitted } from "./succession.ts";
 import type { Fact, FactOf, Owner, Rules } from "./facts.ts";
-import { assess, type Assessment } from "./flow.ts";
+import { assess, type Assessment, verdictOf } from "./flow.ts";
 import { flowOf } from "./flows/index.ts";
 
 /** The kind of grant by which a person waives, for a repository, whatever needs a base that cannot be run. */
@@ -21,6 +21,15 @@ const ORPHAN_KEPT_MS = 30 * 24 * 3600_000;
 
 function identified(owner: Owner): Owner {
   return owner.pid === undefined || owner.started ? owner : { ...owner, started: processStart(owner.pid) };
+}
+
+export interface Beginning {
+  arrival: Arrival;
+  owner: Owner;
+  /** What the person typed to ask for it. */
+  prompts: string[];
+  first: Extract<Fact, { type: "approved" | "started" }>;
+  base?: FactOf<"opened">["base"];
 }
 
 export interface Standing extends Assessment {
@@ -74,11 +83,20 @@ export class Chains {
     return this.allLive().filter(({ owner }) => owner?.session === sessionId);
   }
 
-  /** The latest chain of this worktree and its branch, whatever its state. A live one comes first. */
-  async current(worktree: Worktree, { asides = true } = {}): Promise<Chain | undefined> {
+  /**
+   * The latest chain of this worktree and its branch, whatever its state. A live one comes first, and among those one
+   * that `session` can work on: another session's aside does not stand in its way.
+   */
+  async current(
+    worktree: Worktree,
+    { asides = true, session }: { asides?: boolean; session?: string } = {},
+  ): Promise<Chain | undefined> {
     const branch = await currentBranch(worktree), counts = (chain: Chain) => asides || !chain.opened.aside;
-    const live = this.live(worktree.root).findLast((chain) => chain.place.branch === branch && counts(chain));
-    if (live) return live;
+    const live = this.live(worktree.root).filter((chain) => chain.place.branch === branch && counts(chain));
+    const workable = session && live.length > 1
+      ? live.findLast(({ owner }) => owner?.session === session) ?? live.findLast(({ hasLiveOwner }) => !hasLiveOwner)
+      : undefined;
+    if (live.length > 0) return workable ?? live.at(-1);
     for (const parked of this.live(worktree.root)) await this.settle(parked);
     const rows = await this.store.selectFrom("chains").select("id").where("worktree", "=", worktree.root)
       .where("branch", "=", branch).orderBy("opened_at", "desc").execute();
@@ -102,13 +120,7 @@ export class Chains {
     return chain.hasWorktree && await currentBranch(chain.worktree) === chain.place.branch;
   }
 
-  async open(
-    worktree: Worktree,
-    arrival: Arrival,
-    owner: Owner,
-    first: Extract<Fact, { type: "approved" | "started" }>,
-    base?: FactOf<"opened">["base"],
-  ): Promise<Chain> {
+  async open(worktree: Worktree, { arrival, owner, prompts, first, base }: Beginning): Promise<Chain> {
     const concluded = await this.store.selectFrom("facts").innerJoin("chains", "chains.id", "facts.chain")
       .select(sql<string>`body ->> 'tree'`.as("tree")).where("worktree", "=", worktree.root)
       .where(sql`body ->> 'type'`, "=", "concluded").where(sql`body ->> 'aside'`, "is", null).execute();
@@ -124,6 +136,7 @@ export class Chains {
         aside: flowOf(first.plan).aside,
       },
       { type: "transferred", owner: identified(owner), place },
+      ...prompts.map((prompt) => said("person", prompt)),
       first,
     );
     this.loaded.set(chain.id, chain);
@@ -165,15 +178,16 @@ export class Chains {
     const standing = { ...assess(chain, tree, rules, { retryBefore: now.retryBefore, dirtySubmodules }), bystanders };
     const { state } = standing, isNews = chain.concluded?.tree !== tree || chain.concluded.state !== state;
     if (state !== "open" && isNews && now.conclude !== false) {
-      const { aside } = chain.opened, concluded = { type: "concluded", tree, state, rules, bystanders, aside } as const;
-      if (aside) await this.end(chain, "finished", concluded);
-      else {
-        await chain.append(concluded);
-        await this.announce(chain, standing);
-      }
+      await chain.append({ type: "concluded", tree, state, rules, bystanders });
+      await this.announce(chain, standing);
     }
-
     return standing;
+  }
+
+  /** An aside is history with its verdict. */
+  finish(chain: Chain, { situation: { tree, rules }, obligations, bystanders }: Standing): Promise<void> {
+    const verdict = { tree, state: verdictOf(obligations), rules, bystanders: [...bystanders] };
+    return this.end(chain, "finished", { type: "concluded", ...verdict, aside: true });
   }
 
   /** Where a chain stood on the last tree that it saw. This needs no worktree, which may be gone or broken. */

@@ -11,3 +11,6 @@ export const DECISION_ACTIONS = {
   "tdd-on": "switch strict TDD on for this chain",
   "tdd-off": "switch strict TDD off for this chain",
 } as const;
+
+/** A reason is also how a person answers a question, perhaps with a pasted log. */
+export const REASON_LIMIT = 10_000;

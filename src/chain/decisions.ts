@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Refusal } from "../core/errors.ts";
 import { count, oneLine } from "../core/text.ts";
-import { DECISION_ACTIONS } from "./decision-actions.ts";
+import { DECISION_ACTIONS, REASON_LIMIT } from "./decision-actions.ts";
 import type { Decision } from "./facts.ts";
 import { type Assessment, basisOf } from "./flow.ts";
 
@@ -15,7 +15,7 @@ export const decisionSchema = z.object({
   target: z.string().trim().max(100).optional().describe(
     "An obligation's or finding's id; for extend, how many rounds.",
   ),
-  reason: z.string().trim().max(1000).optional(),
+  reason: z.string().trim().max(REASON_LIMIT).optional(),
   repository: z.boolean().optional(),
 });
 
@@ -55,6 +55,9 @@ function waive(assessment: Assessment, { target, repository }: DecisionInput): P
   }
   const obligation = unmetObligation(assessment, target), { id } = obligation;
   if (id === "change") throw new Refusal("A chain without a change cannot be waived. Abandon it instead.");
+  if (id === "plan" && !assessment.situation.record.approved && assessment.obligations.at(-1) === obligation) {
+    throw new Refusal("Without a plan there is nothing to prove, so it cannot be waived. Abandon the chain instead.");
+  }
   if (id === "test-changes") {
     throw new Refusal("Changes to the tests are not waived but accepted: use the action `accept`.");
   }

@@ -25,19 +25,26 @@ function findingLine(finding: Finding): string {
 
 export const titleOf = (chain: Chain): string => `"${oneLine(chain.plan.title, 80)}"`;
 
+export const CALL_NEXT = "Call Assay's `next` tool.";
+
 /** The one next action, said to the model. */
-export function nextAction({ next }: Standing): string {
-  return !next || next.step.by === "daemon" ? "Call Assay's `next` tool." : next.step.text;
+export function nextAction({ next, situation: { record: { crew } } }: Standing): string {
+  const step = next?.step.by === "daemon" ? undefined : next?.step;
+  // Only `next` offers a seat. Until then its spawn would be refused.
+  const isOffered = step?.seats?.every(({ key }) => crew.offered.some((seat) => seat.key === key)) ?? true;
+  return step && isOffered ? step.text : CALL_NEXT;
 }
 
 /** Why a chain is not proven, in a line. */
-export function whyNotProven({ next, obligations }: Standing): string {
+export function whyNotProven({ next, obligations, situation }: Standing): string {
   // What has gone wrong says more than what has yet to be checked.
   const known = obligations.filter(({ id, status, step }) =>
     status === "waived" || status === "unmet" && step && step.by !== "daemon" && id !== "self-review"
   );
   const reasons = known.map(({ id, detail }) => `${id}: ${oneLine(detail, 300)}`);
-  if (next?.step.by === "daemon") reasons.push("The latest edits have not been tested and reviewed");
+  if (next?.step.by === "daemon") {
+    reasons.push(situation.record.opened.aside ? next.detail : "The latest edits have not been tested and reviewed");
+  }
   if (next?.id === "self-review") reasons.push("The self-review is missing");
   return someOf(reasons, 3);
 }

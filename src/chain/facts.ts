@@ -54,6 +54,8 @@ export interface Inspection {
   fileCount: number;
   /** The first few files that the session changed and that are neither tests nor prose. */
   production: string[];
+  /** The first few such files that differ from what the chain found, whatever was uncommitted by then. */
+  sinceOpening: string[];
   /** The first few that were changed before the session, and not since. */
   older: string[];
   /** Digest of the chain's tests; empty when it changes none. */

@@ -28,6 +28,14 @@ export function withWaiver(obligation: Obligation, situation: Situation): Obliga
   return waived ? { ...obligation, status: "waived", step: undefined } : obligation;
 }
 
+/** Only `next` ends an aside. If a look at its status did, nobody would be told what it found. */
+const OUTCOME: Assessment["next"] = {
+  id: "outcome",
+  status: "unmet",
+  detail: "its outcome has not been told",
+  step: { by: "daemon", task: { kind: "finish" } },
+};
+
 /** A chain's state is never stored: it is this function of its facts and a tree. */
 export function assess(
   record: ChainRecord,
@@ -41,7 +49,7 @@ export function assess(
   const stages = flowOf(record.plan).stages(situation)
     .map((stage) => stage.map((obligation) => withWaiver(obligation, situation)));
   const obligations = stages.flat();
-  const next = record.ended ? undefined : nextOf(stages, situation);
+  const next = record.ended ? undefined : nextOf(stages, situation) ?? (record.opened.aside ? OUTCOME : undefined);
   return { state: stateOf(record, obligations, next !== undefined), situation, obligations, next };
 }
 
@@ -67,6 +75,11 @@ function nextOf(stages: Obligation[][], situation: Situation): Assessment["next"
 function stateOf({ ended }: ChainRecord, obligations: Obligation[], hasNext: boolean): ChainState {
   if (ended?.how === "abandoned") return "abandoned";
   if (hasNext) return "open";
-  if (ended?.how === "out-of-rounds" || obligations.some(({ status }) => status === "unmet")) return "unproven";
+  return ended?.how === "out-of-rounds" ? "unproven" : verdictOf(obligations);
+}
+
+/** The state of a chain that needs nothing more. */
+export function verdictOf(obligations: readonly Obligation[]): ChainState {
+  if (obligations.some(({ status }) => status === "unmet")) return "unproven";
   return obligations.some(({ status }) => status === "waived") ? "waived" : "proven";
 }

@@ -36,15 +36,19 @@ export type Hold =
 /** Changes whenever the chain gets anywhere. Repeating a failing run does not change it. */
 function pointOf({ situation, obligations }: Assessment): string {
   const sealed = situation.record.spawns.filter((spawn) => spawn.sealed).length;
-  const entries = [...situation.record.entries.values()].flat().length;
+  const entries = situation.record.entries.values().reduce((sum, { length }) => sum + length, 0);
   return `${situation.tree} ${sealed} ${entries} ${obligations.filter(({ status }) => status !== "unmet").length}`;
 }
 
 /** Whether the owning session's turn may end. */
 export function decideHold(assessment: Assessment, turn: Turn, { busy, planning, lastMessage }: Stopping): Hold {
-  const { next, situation } = assessment;
-  if (!next || situation.record.paused || turn.idleOn === situation.tree || busy || planning) return { kind: "pass" };
-  const waits = next.step.by === "person" && (turn.askedPerson || next.step.rests);
+  const { next, situation } = assessment, { record } = situation;
+  if (!next || record.paused || turn.idleOn === situation.tree || busy || planning) return { kind: "pass" };
+  // Nobody agreed to have later, other work held for a chain that the model merely started, or that proves no change.
+  if (turn.idleOn && (!record.approved || record.opened.aside)) return { kind: "pass" };
+  // A question need not look like one, and a hold would press the model to answer it itself.
+  const relayed = next.step.by === "person" && next.wantsAnswer && record.lastStep === next.step.text;
+  const waits = relayed || next.step.by === "person" && (turn.askedPerson || next.step.rests);
   if (waits || asksQuestion(lastMessage)) return { kind: "question" };
   const point = pointOf(assessment), stalled = point === turn.point ? turn.stalled : 0;
   if (stalled >= HOLDS_WITHOUT_PROGRESS) return { kind: "release", why: `${stalled} holds without progress` };

@@ -69,11 +69,10 @@ export async function divideChange(
   return { tests, production: [...production] };
 }
 
-/** The person's own uncommitted changes, which are in the tree although the session never touched them. */
-async function untouchedOlder({ found, place }: ChainRecord, tree: string): Promise<Set<string>> {
-  if (!found?.older.length || !await hasObject(place.root, found.tree)) return new Set();
-  const since = await changedFiles(place.root, found.tree, tree);
-  return new Set(found.older).difference(new Set(since.map(({ path }) => path)));
+/** What has changed since the chain opened, if it found work under way and git still has that tree. */
+async function changedSinceFound({ found, opened, place }: ChainRecord, tree: string): Promise<ChangedFile[] | void> {
+  if (!found || found.tree === opened.base.tree || !await hasObject(place.root, found.tree)) return;
+  return await changedFiles(place.root, found.tree, tree);
 }
 
 export async function inspect(
@@ -82,11 +81,14 @@ export async function inspect(
   sensitiveGlobs: readonly string[],
 ): Promise<Inspection> {
   const { root } = record.place, baseTree = record.opened.base.tree;
-  const [files, changes] = await Promise.all([
+  const [files, since, changes] = await Promise.all([
     changedFiles(root, baseTree, tree),
+    changedSinceFound(record, tree),
     findTestChanges({ root, folder: record.folder, baseTree, tree, commands: commandsOf(record.plan) }),
   ]);
-  const { tests, production } = await divideChange(record, files), theirs = await untouchedOlder(record, tree);
+  const { tests, production } = await divideChange(record, files);
+  // The person's own uncommitted changes are in the tree although the session never touched them.
+  const theirs = new Set(since ? record.found!.older : []).difference(new Set(since?.map(({ path }) => path)));
   const testFiles = files.filter(({ path, status, id }) =>
     tests.has(path) && status !== "deleted" && !EMPTY_BLOB.test(id)
   ).map(({ path }) => path).slice(0, LISTED);
@@ -95,6 +97,7 @@ export async function inspect(
     commands: commandsDigest(record),
     fileCount: files.length,
     production: production.filter((path) => !theirs.has(path)).slice(0, LISTED),
+    sinceOpening: (since ? (await divideChange(record, since)).production : production).slice(0, LISTED),
     older: [...theirs].slice(0, LISTED),
     testFiles,
     hollow: await hollowAmong(

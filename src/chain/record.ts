@@ -43,6 +43,8 @@ export class ChainRecord {
   /** The failing run that ended strict TDD's first phase. */
   red?: FactOf<"red">;
   paused = false;
+  /** The action that `next` gave last. */
+  lastStep?: string;
   /** The verdict on the last tree that needed nothing more. */
   concluded?: FactOf<"concluded">;
   ended?: FactOf<"ended">;
@@ -115,6 +117,7 @@ export class ChainRecord {
         this.ended = fact;
         break;
       case "said":
+        if (fact.by === "assay") this.lastStep = fact.text;
         break;
       case "entry":
         this.entries.getOrInsert(fact.kind, []).push({ ...fact.data, at: fact.at });

@@ -28,12 +28,16 @@ function marksOf({ title, suite, criteria }: Plan): string[] {
   return [title, ...criteria.flatMap(({ text, check }) => check && check !== suite ? [text, check] : [text])];
 }
 
+/** Whether two plans have no title, criterion or check in common. */
+export function areUnrelated(one: Plan, other: Plan): boolean {
+  return new Set(marksOf(one)).isDisjointFrom(new Set(marksOf(other)));
+}
+
 /** Whether a live chain is about other work than `plan`, so that its old base would drag that work into the review. */
 export async function isLeftOver(chain: Chain, plan: Plan, session: string): Promise<boolean> {
   if (!await hasObject(chain.place.root, chain.opened.base.tree)) return true;
   const [head] = await firstParents(chain.place.root, ["--max-count=1"]);
   if (await sameWork(chain.place.root, head?.tree, chain.concluded?.tree)) return true;
   if (chain.owner?.session === session || chain.hasLiveOwner) return false;
-  const known = new Set(marksOf(chain.plan));
-  return chain.concluded !== undefined || !marksOf(plan).some((mark) => known.has(mark));
+  return chain.concluded !== undefined || areUnrelated(chain.plan, plan);
 }

@@ -19,7 +19,7 @@ export function checkedCriteria(situation: Situation): Obligation[] {
         "change, then call `next`. If the criterion only keeps behaviour, amend the plan with `keepsBehaviour`.",
     });
     const before = now.status === "met"
-      ? failsOn(situation, id, check, opened.base.tree, vacuous)
+      ? failsOn(situation, id, check, situation.before ?? opened.base.tree, vacuous)
       : { status: "unmet" as const, detail: "checked once the criterion passes" };
     return [now, { id, ...before, advisory, basis: check }];
   });

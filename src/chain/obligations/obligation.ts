@@ -12,6 +12,8 @@ export interface Situation {
   /** Absent until the daemon has read this tree's difference from the base. */
   readonly inspection: Inspection | undefined;
   readonly dirtySubmodules: readonly string[];
+  /** The tree on which a check has to fail, if not the base. */
+  readonly before?: string;
   /** Failures from before this time get another try. `next` sets it; looking at a chain does not. */
   readonly retryBefore: number;
 }
@@ -28,6 +30,7 @@ export type Task =
   | { kind: "record-red"; command: string }
   | { kind: "open-round" }
   | { kind: "give-up" }
+  | { kind: "finish" }
   | { kind: "act"; act: Action };
 
 /** What would move an unmet obligation on, and who has to do it. */

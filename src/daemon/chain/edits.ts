@@ -6,6 +6,7 @@ import type { Chain } from "../../chain/chain.ts";
 import { flowOf } from "../../chain/flows/index.ts";
 import { isProduction, mayHoldInlineTests } from "../../chain/inspect.ts";
 import { changesOnlyInlineTests } from "../../chain/integrity/test-paths.ts";
+import { callDecide } from "../../chain/obligations/obligation.ts";
 import { isStrict, WRITE_A_TEST } from "../../chain/obligations/tdd.ts";
 import type { Payload } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
@@ -51,9 +52,13 @@ export async function onEdit(
       ? deny(`your worktree is ${root}. Edit only there.`)
       : undefined;
   }
-  const reason = !chain.paused &&
+  // An aside that was left unfinished has no say in the person's later work.
+  const idle = !seat && services.chainHooks.turns.isIdle(chain);
+  const reason = !chain.paused && !(idle && chain.opened.aside) &&
     (flowOf(chain.plan).refuseEdit?.(chain, { path, seat }) ?? refusedByTdd(services, chain, file, path, input));
   const applies = reason && findWorktree(file)?.root === root && await services.chains.isCheckedOut(chain);
-  if (applies && !await git(root, ["check-ignore", "--", path], { accept: [1] })) return deny(reason);
+  if (applies && !await git(root, ["check-ignore", "--", path], { accept: [1] })) {
+    return deny(idle ? `${reason} If the user has turned to other work, ${callDecide("pause")}.` : reason);
+  }
   if (!chain.written.has(path)) await chain.append({ type: "written", path }).catch(despiteStoreFault);
 }

@@ -9,6 +9,7 @@ import { log } from "../log.ts";
 import type { Services } from "../services.ts";
 import { onEdit } from "./edits.ts";
 import { Ownership } from "./ownership.ts";
+import { Prompts } from "./prompts.ts";
 import { deliverReceipt } from "./receipt-delivery.ts";
 import { Seating } from "./seating.ts";
 import { Turns } from "./turns.ts";
@@ -26,6 +27,7 @@ export class ChainHooks {
   readonly ownership: Ownership;
   readonly seating: Seating;
   readonly turns: Turns;
+  readonly prompts: Prompts = new Prompts();
   /** By session: a chain that ran out of rounds in this turn, which the person has yet to hear of. */
   readonly justEnded: Map<string, Chain> = new Map();
 
@@ -42,6 +44,7 @@ export class ChainHooks {
     if (name === "PreToolUse") return await this.beforeTool(event, worktree, owned) ?? undefined;
     // No other event may fail for the chain's sake: a prompt has to go through.
     const noted = (error: unknown) => void log(this.services.home, error);
+    if (name === "UserPromptSubmit") this.prompts.hear(payload);
     if (name === "SessionStart") return await this.ownership.onStart(event, worktree).catch(noted);
     if (name === "SessionEnd") return await this.ownership.onEnd(event);
     if (payload.agent_id && agentKindOf(payload.agent_type)) {
@@ -71,6 +74,11 @@ export class ChainHooks {
       return this.seating.onSpawn(payload, kind, chain);
     }
     if (tool === "SendMessage") return this.seating.onMessage(payload);
+    const edits = FILE_TOOLS.has(tool);
+    if ((edits || tool === "Bash") && payload.agent_id && agentKindOf(payload.agent_type) === "builder") {
+      return this.seating.onBuilding(payload, owned)
+        .then((refusal) => refusal ?? (edits ? this.beforeEdit(payload, owned) : undefined));
+    }
     if (owned.length === 0) return undefined;
     // The client would ask about a folder outside the project. The guards have kept the call inside the seat's.
     if (READ_TOOLS.has(tool) && payload.agent_type === REVIEWER_AGENT && seatRootOf(payload, this.services.chains)) {
@@ -80,14 +88,21 @@ export class ChainHooks {
     if (tool === `${TOOL_PREFIX}report` && payload.agent_id && agentKindOf(payload.agent_type)) {
       return this.seating.onReport(payload, owned);
     }
-    if (tool === `${TOOL_PREFIX}decide`) { for (const chain of owned) this.turns.engage(chain, true); }
-    if (!FILE_TOOLS.has(tool)) return undefined;
-    return this.beforeEdit(payload, owned);
+    if (tool === `${TOOL_PREFIX}decide`) return this.beforeDecision(payload, worktree, owned);
+    return edits ? this.beforeEdit(payload, owned) : undefined;
+  }
+
+  /** To drop an aside is not to take up the chain behind it. */
+  private async beforeDecision({ session_id: session }: Payload, worktree: Worktree | undefined, owned: Chain[]) {
+    const here = owned.length > 1 && worktree && await this.services.chains.current(worktree, { session });
+    this.turns.engage(owned.find((chain) => chain === here) ?? owned.at(-1)!, true);
   }
 
   private async beforeEdit(payload: Payload, owned: Chain[]): Promise<Reply | undefined> {
-    if (payload.agent_id && agentKindOf(payload.agent_type)) await this.seating.identify(payload, owned);
-    return (await Promise.all(owned.map((chain) => onEdit(this.services, chain, payload)))).find(Boolean);
+    // A seated agent answers to its own chain alone.
+    const seated = owned.find((chain) => payload.agent_id && chain.spawnOf(payload.agent_id));
+    const replies = (seated ? [seated] : owned).map((chain) => onEdit(this.services, chain, payload));
+    return (await Promise.all(replies)).find(Boolean);
   }
 
   private forChain({ payload }: HookEvent, chain: Chain): Promise<Reply | undefined | void> | undefined {

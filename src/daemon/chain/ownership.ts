@@ -1,5 +1,5 @@
 import type { Chain } from "../../chain/chain.ts";
-import { nextAction } from "../../chain/describe.ts";
+import { CALL_NEXT, nextAction } from "../../chain/describe.ts";
 import type { HookEvent } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { oneLine } from "../../core/text.ts";
@@ -73,14 +73,12 @@ export class Ownership {
     const standing = await this.services.chains.assess(chain);
     if (standing.state !== "open") return "";
     const criteria = chain.plan.criteria.map(({ text }, index) => `${index + 1}. ${oneLine(text)}`).join(" ");
+    const action = oneLine(nextAction(standing)), fits = standing.next?.step.by === "model" && action.length <= 300;
+    const kind = chain.approved ? "with an approved plan" : `in the flow ${chain.plan.flow}`;
     return [
-      `Assay chain ${chain.id} is ${chain.paused ? "paused" : "open"} here, with an approved plan: ${
-        oneLine(chain.plan.title)
-      }`,
-      `Criteria: ${oneLine(criteria, 700)}`,
-      `To go on with it: ${
-        standing.next?.step.by === "model" ? oneLine(nextAction(standing), 300) : "call Assay's `next` tool."
-      }`,
-    ].join("\n");
+      `Assay chain ${chain.id} is ${chain.paused ? "paused" : "open"} here, ${kind}: ${oneLine(chain.plan.title)}`,
+      criteria && `Criteria: ${oneLine(criteria, 700)}`,
+      `To go on with it: ${fits ? action : CALL_NEXT}`,
+    ].filter(Boolean).join("\n");
   }
 }

@@ -73,8 +73,9 @@ export class Seating {
    */
   async identify(payload: Payload, chains: readonly Chain[]): Promise<boolean> {
     const agent = payload.agent_id!, named = spawnIdOf(payload);
-    if (named && !chains.some(({ spawns }) => spawns.some(({ id }) => id === named))) return false;
-    for (const chain of chains) {
+    const home = chains.find((chain) => named ? chain.spawns.some(({ id }) => id === named) : chain.spawnOf(agent));
+    if (named && !home) return false;
+    for (const chain of home ? [home] : chains) {
       const working = chain.working.filter((spawn) => kindOf(spawn) === agentKindOf(payload.agent_type)),
         known = chain.spawnOf(agent);
       const spawn = working.find(({ id }) => id === named) ?? known ?? working.find((spawn) => !spawn.agent);
@@ -87,6 +88,12 @@ export class Seating {
 
   async onReport(payload: Payload, chains: readonly Chain[]): Promise<Reply | undefined> {
     return await this.identify(payload, chains) ? undefined : deny("you were given no review seat. End your turn.");
+  }
+
+  /** A builder runs on in the background when its chain is abandoned, and would go on changing the person's files. */
+  async onBuilding(payload: Payload, chains: readonly Chain[]): Promise<Reply | undefined> {
+    await this.identify(payload, chains);
+    if (!this.chainOf(payload.agent_id!)) return deny("your chain has ended. Change nothing more, and end your turn.");
   }
 
   async onStop(payload: Payload, chains: readonly Chain[]): Promise<void> {

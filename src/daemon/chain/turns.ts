@@ -6,13 +6,12 @@ import type { Payload } from "../../claude/event.ts";
 import { agentKindOf } from "../../claude/names.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { messageOf } from "../../core/errors.ts";
+import { printable } from "../../core/text.ts";
 import { redact } from "../../secrets/redact.ts";
 import { despiteStoreFault } from "../../store/fault.ts";
 import type { Services } from "../services.ts";
+import { isRelayed } from "./prompts.ts";
 import type { Seating } from "./seating.ts";
-
-/** Prompts that the client writes when an agent reports back. They continue the person's turn. */
-const RELAYED = /^\s*<(task-notification|agent-message)\b/;
 
 /** Follows each chain's turns, and holds Stop. After a restart a turn is unknown, and counts as one that worked. */
 export class Turns {
@@ -21,7 +20,7 @@ export class Turns {
   constructor(private readonly services: Services, private readonly seating: Seating) {}
 
   async onPrompt(payload: Payload, chain: Chain): Promise<undefined> {
-    if (RELAYED.test(payload.prompt ?? "")) return void await chain.setInTurn(true);
+    if (isRelayed(payload)) return void await chain.setInTurn(true);
     // Esc ends a turn without a Stop.
     await this.endTurn(chain);
     if (chain.ended || !chain.hasWorktree) return;
@@ -39,6 +38,11 @@ export class Turns {
   engage(chain: Chain, askedPerson = false): void {
     const turn = this.turnOf(chain);
     this.turns.set(chain.id, { ...turn, idleOn: undefined, askedPerson: askedPerson || turn.askedPerson });
+  }
+
+  /** Whether the person's latest prompt has led to no work on the chain, and so may be about something else. */
+  isIdle(chain: Chain): boolean {
+    return this.turnOf(chain).idleOn !== undefined;
   }
 
   async onStop(payload: Payload, chain: Chain): Promise<Reply | undefined> {
@@ -66,7 +70,11 @@ export class Turns {
     const reviewers = agents?.filter(({ id, agent_type }) => agentKindOf(agent_type) || chain.spawnOf(id));
     await this.seating.reconcile(chain, reviewers?.map(({ id }) => id));
     const helping = (agents?.length ?? 0) > (reviewers?.length ?? 0);
-    const busy = helping || chain.working.length > 0 || chain.advancing !== undefined;
+    // Also the agents of an aside beside it: their end wakes the session.
+    const busy = helping || chains.ofSession(payload.session_id).some((owned) =>
+      owned.advancing !== undefined ||
+      owned.working.some(({ agent }) => owned === chain || reviewers?.some(({ id }) => id === agent))
+    );
     await chain.note("model", payload.last_assistant_message ?? "");
     if (busy && !chain.concluded) return undefined;
 
@@ -93,7 +101,14 @@ export class Turns {
     await this.endTurn(chain);
     if (hold.kind === "release") return await this.release(chain, hold.why, whyNotProven(standing));
     if (hold.kind === "question") {
-      return { notice: `Assay: ${titleOf(chain)} waits for your answer, and ${shortfallOf(standing)} yet.` };
+      // In the seat's own words, whatever the model has made of them.
+      const question = standing.next!.wantsAnswer ? `\n${printable(standing.next!.question!)}` : "";
+      return { notice: `Assay: ${titleOf(chain)} waits for your answer, and ${shortfallOf(standing)} yet.${question}` };
+    }
+    const edited = turn.idleOn !== undefined && turn.idleOn !== tree;
+    if (edited && !chain.approved && !chain.opened.aside && !chain.paused) {
+      const remedy = "`assay decide abandon` ends it";
+      return { notice: `Assay: ${titleOf(chain)} has no approved plan, so these edits are not proven. ${remedy}.` };
     }
     return turn.idleOn === tree || standing.next || chain.opened.aside
       ? undefined

@@ -85,6 +85,7 @@ Deno.test("a bug is reproduced, traced one hypothesis at a time, and fixed", asy
     assert.match(yield* following(), /The debrief proposes no change/);
   });
   await assertProven(box, turn);
+  assert.match((await box.assay(["journal"])).stdout, /person said\n +\/assay:fix-bug double\(4\) gives 6\n/);
   assert.match((await box.assay(["journal"])).stdout, /is a string[^]*refuted[^]*It adds two[^]*confirmed/);
   const seats = claude.requests.filter(({ thread, first }) => thread === "persona" && first).map(({ seat }) => seat);
   assert.deepEqual(seats, ["knowledge", "review", "acceptance", "debrief"]);

@@ -70,3 +70,16 @@ Deno.test("a person can waive the reproduction and the cause, and the fix is the
   bug.box.write({ ...TEST, ...QUICK.work });
   assert.match(await bug.until(), /is waived/);
 });
+
+Deno.test("a bug that came with uncommitted work is fixed without undoing that work", async () => {
+  await using bug = await started("discover", { plan, files: QUICK.work });
+  const { box } = bug;
+  box.write({ ...QUICK.files, "feature.txt": "Hours of work\n" });
+  await bug.do("start", { flow: "fix-bug", request: "Four has gone" });
+  assert.match((await bug.plan(plan)).reason, /Earlier edits are reviewed with the fix/);
+  box.write(TEST);
+  assert.match(await bug.next(), /If the log shows the reported bug/);
+  for (const submit of [{ symptom: "four is missing" }, HYPOTHESIS, CONFIRMED]) await bug.next({ submit });
+  box.write(QUICK.work);
+  assert.match(await bug.until(), /is proven[^]*stays where the cause is \(1 file\)/);
+});

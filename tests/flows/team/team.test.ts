@@ -139,7 +139,7 @@ Deno.test("a builder does not cover the lead's shell edit, and a person can call
   assert.match(await team.next(), /Next: lead\.txt, person\.txt changed, and no builder did it/);
   Deno.removeSync(join(box.project, "lead.txt"));
   assert.match(await team.next(), /Next: person\.txt changed/);
-  assert.match((await team.decide("confirm", "authorship")).reason, /your own\?[^]*person\.txt/);
+  assert.match((await team.decide("confirm", "authorship")).reason, /ask for them\?[^]*person\.txt/);
   assert.match(await team.until(), /is proven[^]*authorship: a person edited person\.txt/);
 });
 

@@ -152,3 +152,23 @@ Deno.test("a worktree stays when it holds something of which no copy can be kept
   assert.deepEqual([a.root, b.root].map(existsSync), [false, true]);
   assert.equal(box.git("status", "--porcelain"), " M app.txt\n?? b/");
 });
+
+Deno.test("a track has copies of the ignored packages and settings, which lead to its own code", async () => {
+  const untracked = { ".venv/pyvenv.cfg": "", ".venv/.gitignore": "*\n", ".env.test": "A=1\n", "dist/old.js": "" };
+  await using team = await started("team", {
+    tracks,
+    files: { ...QUICK.files, ".gitignore": "node_modules/\n.env*\ndist/\n" },
+    untracked: { ...untracked, "web/node_modules/pad/index.js": "" },
+  });
+  team.box.write({ ".venv/lib/app.pth": `${team.box.project}/src\n` });
+  const [a, b] = await team.seats(await team.until(/track a, track b/)), root = worktreeIn(b.brief);
+  const present = ["web/node_modules/pad/index.js", ".env.test", "dist"].map((path) => existsSync(join(root, path)));
+  assert.deepEqual(present, [true, true, false]);
+  assert.equal(readFileSync(join(root, ".venv/lib/app.pth"), "utf8"), `${root}/src\n`);
+  team.box.write(QUICK.work, worktreeIn(a.brief));
+  team.box.write(NOTE, root);
+  await team.finish(a, pass(MADE));
+  await team.finish(b, pass(NOTED));
+  assert.match(await team.until(), /is proven/);
+  assert.ok(isTidy(team.box) && existsSync(join(team.box.project, ".env.test")));
+});

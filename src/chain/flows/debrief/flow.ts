@@ -26,8 +26,7 @@ export const debrief: Flow = {
 
   stages: (situation) => [custody(situation, "unchanged", "nothing was applied"), debriefing(situation)],
 
-  refuseEdit: () =>
-    "a debrief only proposes. Call `next`, and let the user choose what to apply. They can also abandon it.",
+  refuseEdit: () => "a debrief only proposes. Call `next`, and let the user choose what to apply.",
 
   conclusion: ({ situation }) => describeProposals(situation.record),
 };

@@ -39,8 +39,7 @@ export const discover: Flow = {
     wantsDesign(situation.record) ? [planner(situation, "design")] : [],
   ],
 
-  refuseEdit: () =>
-    "a discovery changes no file. Call `next`: it ends with an offer to build. For other work, the user can abandon it.",
+  refuseEdit: () => "a discovery changes no file. Call `next`: it ends with an offer to build.",
 
   conclusion: ({ situation: { record } }, id) =>
     planned(record, "requirements") && `${describePlanning(record)}\n\n${offer(record, id)}`,

@@ -100,7 +100,7 @@ export function minimal(situation: Situation): Obligation[] {
     return [{ id, ...unmet("there is no fix yet", { by: "model", text }) }];
   }
   if (!inspection) return [{ id, ...awaiting({ kind: "inspect" }) }];
-  const changed = inspection.production.filter((path) => !COMMITTED_OUTPUT.test(path));
+  const changed = inspection.sinceOpening.filter((path) => !COMMITTED_OUTPUT.test(path));
   const beyond = changed.filter((path) => !inquiry.evidence!.some((claim) => claim.path === path));
   if (beyond.length === 0 && changed.length <= FILES_UNASKED) {
     return [{ id, ...met(`the fix stays where the cause is (${count(changed.length, "file")})`) }];

@@ -29,7 +29,8 @@ function stages(situation: Situation): Obligation[][] {
   if (!situation.record.approved) {
     return [[{ id: "plan", ...unmet("no plan is approved", { by: "model", text: PLAN_FIRST }) }]];
   }
-  const { first, proof, review, last } = buildPhases(situation);
+  // The bug may have come with work that is not committed yet, so the base need not show it.
+  const { first, proof, review, last } = buildPhases({ ...situation, before: situation.record.found?.tree });
   return [
     toolSurvey(situation),
     builderAtWork(situation),
@@ -68,7 +69,11 @@ export const fixBug: Flow = {
       throw new Refusal("The first criterion's `check` is the reproduction, so it has to be a command that fails now.");
     }
     const replaces = live && reproductions.last(live) && reproductionOf(live) !== check;
-    return { notes: [replaces ? "Replaces the reproduction that Assay saw fail." : "Check 1 reproduces the bug."] };
+    const notes = [replaces ? "Replaces the reproduction that Assay saw fail." : "Check 1 reproduces the bug."];
+    if (live?.found && live.found.tree !== live.opened.base.tree) {
+      notes.push("Earlier edits are reviewed with the fix.");
+    }
+    return { notes };
   },
 
   refuseEdit(record, edit) {

@@ -32,12 +32,13 @@ export const reproductions = entryKind<{ command: string; tree: string; symptom:
 export const reproductionOf = ({ plan }: ChainRecord): string => plan.criteria[0].check!;
 
 /** What has to happen first, if production code has changed `before` its time. */
-export function untouched({ inspection }: Situation, id: string, before: string): Verdict | undefined {
+export function untouched({ record, tree, inspection }: Situation, id: string, before: string): Verdict | undefined {
   if (!inspection) return awaiting({ kind: "inspect" });
-  if (inspection.production.length === 0) return undefined;
-  const detail = `${someOf(inspection.production)} changed before ${before}`;
-  const text = `${detail}. Undo that through the shell, keep the tests, and call \`next\`. Otherwise only the user ` +
-    `can excuse it: ${callDecide("waive", id)}.`;
+  if (inspection.sinceOpening.length === 0) return undefined;
+  const detail = `${someOf(inspection.sinceOpening)} changed before ${before}`;
+  const diff = `git diff ${(record.found ?? record.opened.base).tree} ${tree}`;
+  const text = `${detail} (\`${diff}\`). If that was your fix or experiment, undo just that through the shell, keep ` +
+    `the tests, and call \`next\`. Otherwise leave it, and ${callDecide("waive", id)}.`;
   return unmet(detail, { by: "model", text });
 }
 

@@ -32,9 +32,19 @@ export const charterOf = ({ started }: ChainRecord): Charter => ({
   ...started?.plan.details as Partial<Charter>,
 });
 
+const TYPED_SHOWN = 10_000;
+
+/** What the person typed to open the chain, where the model has not passed it on unchanged. */
+function typedOf({ history, started }: ChainRecord): string {
+  const opening = history.slice(0, history.findIndex(({ type }) => type === "started" || type === "approved"));
+  const typed = opening.flatMap((fact) => fact.type === "said" ? [fact.text.replace(/^\s*\/assay:\S+/, "").trim()] : [])
+    .filter((text) => text && !started?.request.includes(text)).join("\n");
+  return typed && `The user's own words:\n${typed.slice(0, TYPED_SHOWN)}`;
+}
+
 export function requestOf(record: ChainRecord): string {
-  return [charterOf(record).inherited?.request, record.started?.request].filter(Boolean).join("\n\n") ||
-    record.plan.title;
+  const passedOn = [charterOf(record).inherited?.request, record.started?.request].filter(Boolean).join("\n\n");
+  return [passedOn || record.plan.title, typedOf(record)].filter(Boolean).join("\n\n");
 }
 
 export function answersOf(record: ChainRecord): string[] {

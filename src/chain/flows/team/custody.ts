@@ -1,10 +1,8 @@
 import { digest } from "../../../core/digest.ts";
-import { entryAt } from "../../../core/files.ts";
 import { someOf } from "../../../core/text.ts";
-import { changedFiles } from "../../../git/diff.ts";
 import { hasObject } from "../../../git/history.ts";
-import { COMMITTED_OUTPUT } from "../../bystanders.ts";
 import type { Chain } from "../../chain.ts";
+import { editsBetween, foundTree } from "../../crew/confinement.ts";
 import { awaiting, met, type Obligation, type Situation } from "../../obligations/obligation.ts";
 import { byPerson } from "../../obligations/person.ts";
 import type { ChainRecord } from "../../record.ts";
@@ -23,7 +21,7 @@ interface Gap {
 /** Follows the worktree from hand to hand, up to `tree`. */
 export function gapsOf(record: ChainRecord, tree: string): Gap[] {
   const gaps: Gap[] = [];
-  let known = (record.found ?? record.opened.base).tree, holder: string | undefined;
+  let known = foundTree(record), holder: string | undefined;
   function see(now: string, next?: string): void {
     if (now !== known && holder !== "implementation") gaps.push({ from: known, to: now, documents: !!holder });
     [known, holder] = [now, next];
@@ -52,14 +50,8 @@ async function audit(chain: Chain, gaps: Gap[], key: string): Promise<void> {
   for (const { from, to, documents } of gaps) {
     // Nothing refers to these trees, so git may collect them after some weeks.
     if (!await hasObject(root, from) || !await hasObject(root, to)) continue;
-    for (const { path, status, oldId, id } of await changedFiles(root, from, to)) {
-      const byRun = chain.runs.length > 0 && status === "added" && COMMITTED_OUTPUT.test(path) ||
-        chain.outputs.has(path);
-      // An old untracked test joins the tree when a plan names it.
-      const isOld = status === "added" &&
-        (entryAt(`${root}/${path}`)?.mtimeMs ?? Infinity) < chain.opened.sessionStartedAt &&
-        chain.foundAside?.has(path);
-      if (byRun || isOld || documents && isDocument(path)) continue;
+    for (const { path, oldId, id } of await editsBetween(chain, from, to)) {
+      if (chain.outputs.has(path) || documents && isDocument(path)) continue;
       const was = edits.get(path)?.was ?? oldId;
       if (edits.has(path) && id === was) edits.delete(path);
       else edits.set(path, { was, is: id });
@@ -81,11 +73,15 @@ export function custody(situation: Situation, id: string, clean: string): Obliga
     id,
     basis: found.content,
     detail,
-    question: `Are these edits your own? The model was not allowed to make them.\n${someOf(found.paths, 20)}`,
-    before: `${detail}. You may not edit in this flow. If you did, undo it through the shell and call \`next\` ` +
-      `(\`git diff ${gaps[0].from} ${situation.tree}\` shows the edits). If the user did, say so`,
+    question: `Did you make these edits, or ask for them? No builder made them.\n${someOf(found.paths, 20)}`,
+    before:
+      `${detail} (\`git diff ${gaps[0].from} ${situation.tree}\`). You may not edit in this flow. If you did so ` +
+      "unasked, undo your own edits through the shell and call `next`. Undo nothing else: if the user made them, " +
+      "asked for them or pulled them in, or if you do not know, say so",
   });
   return [
-    obligation.status === "met" ? { ...obligation, detail: `a person edited ${someOf(found.paths)}` } : obligation,
+    obligation.status === "met"
+      ? { ...obligation, detail: `a person answers for the edits to ${someOf(found.paths)}` }
+      : obligation,
   ];
 }

@@ -99,9 +99,8 @@ export const team: Flow = {
   refuseEdit(record, edit) {
     if (edit.seat) return refuseKeeper(edit);
     return record.approved
-      ? `only a seated builder edits while a team is at work. To have ${edit.path} changed, ${HOW_TO_DELEGATE}. ` +
-        "For other work, the user can commit the proven change, or pause or abandon the chain."
-      : "nobody edits before the team's plan is approved. Call `next`. For other work, the user can abandon the chain.";
+      ? `only a seated builder edits while a team is at work. To have ${edit.path} changed, ${HOW_TO_DELEGATE}.`
+      : "nobody edits before the team's plan is approved. Call `next`.";
   },
 
   conclusion: ({ situation: { record } }) =>

@@ -47,9 +47,11 @@ export async function takeRevision(chain: Chain, input: unknown): Promise<void> 
 
 export function approval({ record }: Situation): Obligation[] {
   if (record.approved) return [];
+  const isWhole = planned(record, "requirements") && planned(record, "design");
+  const missing = isWhole ? "" : "\nA report was waived, so add what that lacks: criteria, their checks, the suite.";
   const text = `Give the user the gist of the reports below, then call \`plan\` with ${
     JSON.stringify({ ...draftOf(record), flow: "team" })
-  }\nIf they want something different, call \`next\` with "submit":{"revise":"their words"}. To change only the tracks, add "details":{"tracks":[{"name","task","paths"}]} to the plan.\n\n${
+  }${missing}\nIf they want something different, call \`next\` with "submit":{"revise":"their words"}. To change only the tracks, add "details":{"tracks":[{"name","task","paths"}]} to the plan.\n\n${
     describePlanning(record)
   }`;
   return [{ id: "plan", ...unmet("no plan is approved", { by: "model", text }) }];

@@ -39,7 +39,8 @@ function whereToWork({ root }: Assignment): Section {
     "Your worktree",
     root && `Work only in ${root}: give the file tools paths below it, and begin each command with ` +
       `\`cd ${shellQuote(root)} &&\`. Other builders work beside you, so stay with your own files. Assay merges ` +
-      "what you leave. Files that git ignores, such as installed packages, have not been copied there. If a check cannot run for that reason, name it as a risk: Assay runs it after the merge.",
+      "what you leave, apart from files that git ignores. Installed packages and local settings have been copied " +
+      "there, build output has not. If a check cannot run there, name it as a risk: Assay runs it after the merge.",
   ];
 }
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Config } from "../../../../config/config.ts";
 import { messageOf, Refusal } from "../../../../core/errors.ts";
-import { someOf } from "../../../../core/text.ts";
+import { oneLine, someOf } from "../../../../core/text.ts";
 import { git } from "../../../../git/run.ts";
 import { readStatus } from "../../../../git/snapshot.ts";
 import { PLAIN, takeSnapshot } from "../../../../git/snapshots.ts";
@@ -11,10 +11,11 @@ import { namesIn, removeTree } from "../../../../runner/files.ts";
 import type { Chain } from "../../../chain.ts";
 import type { ChainRecord } from "../../../record.ts";
 import { entryKind } from "../../entries.ts";
+import { lendDependencies } from "./dependencies.ts";
 import { looseCommit, merges } from "./merge.ts";
 import { nameIn } from "./track.ts";
 
-/** Inside the session's folder, where the client lets agents edit and Node finds the project's packages. */
+/** Inside the session's folder, where the client lets agents edit. */
 const FOLDER = ".assay-tracks";
 
 export interface Place {
@@ -37,7 +38,7 @@ export function openWorktrees(record: ChainRecord): Map<string, Place & { at: nu
 const isThere = (root: string): boolean => findWorktree(root)?.root === root;
 
 /** Gives a track a detached worktree with the chain's present files, unless it still has one. */
-export async function openWorktree(chain: Chain, track: string): Promise<void> {
+export async function openWorktree(chain: Chain, track: string): Promise<string | void> {
   const known = openWorktrees(chain).get(track), main = chain.place.root;
   if (known && isThere(known.root)) {
     return await chain.append(openings.fact({ track, root: known.root, tree: known.tree }));
@@ -55,6 +56,9 @@ export async function openWorktree(chain: Chain, track: string): Promise<void> {
     },
   );
   await chain.append(openings.fact({ track, root, tree }));
+  return await lendDependencies({ from: main, to: root }).catch((error) =>
+    `The track ${nameIn(track)} may lack installed packages: ${oneLine(messageOf(error), 300)}`
+  );
 }
 
 /** Returns the snapshot by which `assay undo` brings its files back. */
