@@ -23,6 +23,7 @@ async function measure(steps: number, files: number, lines: number): Promise<[st
       title: `Step ${index}`,
       covers: [1, 2],
       files: [{ path: "big.txt", action: "modify", anchor: `value ${lines - 1 - index};`, change: "Change it" }],
+      untested: "It is data",
       keepsPassing: ["true"],
     })),
   };

@@ -255,3 +255,26 @@ Deno.test("an id survives unrelated edits, and not a further weakening", async (
   flags("an emptied script of any name", { "go.sh": "true\n" }, /^script go.sh/, "sh go.sh");
   passes("a product named like a check", { "bin/check-links.sh": "ls -a\n" }, ["npm test", "bin/check-links.sh"]);
 }
+
+{
+  const one = '[ "$(greet a)" = "hello a" ]', two = '[ "$(greet b)" = "hello b" ]';
+  const script = (body) => ({ "test/greet.sh": `. ./lib.sh\n${body}\n` }), check = "sh test/greet.sh";
+  const bare = project("A bare shell test", script(one), check);
+  for (
+    const body of [
+      `${one} || exit 1\n${two}`,
+      `${one} && ${two}`,
+      `${one} &&\n  ${two}`,
+      `${one} || { echo "no $?" >&2; exit 1; }\n${two} || exit 1\necho ok`,
+      `set -eu\n${one}\n${two}\nexit 0`,
+      `${one} || exit 1\ndir=$(mktemp -d)\ntrap 'rm -rf "$dir"' EXIT\ngreet c > "$dir/c"\ngrep -q c "$dir/c"`,
+    ]
+  ) bare.passes(JSON.stringify(body), script(body));
+  for (const body of [`${one}\nexit 0`, `${one}\necho ok`, `${one} || ${two}`, `trap 'exit 0' EXIT\n${one}`]) {
+    bare.flags(JSON.stringify(body), script(body), /^script/);
+  }
+  const guarded = project("A guarded shell test", script(`${one} || exit 1\n${two}`), check);
+  for (const guard of ["", " || exit 0", " || { exit 0; exit 1; }"]) {
+    guarded.flags(`a guard that becomes "${guard}"`, script(`${one}${guard}\n${two}`), /^script/);
+  }
+}

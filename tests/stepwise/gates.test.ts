@@ -49,6 +49,7 @@ Deno.test("a plan is refused with all of its faults", async () => {
       steps: [
         { ...STEPS[0], files: [modify("echo"), modify("nowhere"), modify("x", "gone.sh")] },
         { ...STEPS[1], covers: [3], tests: ["lib2.sh", "out/test/a.sh"], checks: [] },
+        { title: "Own tests", files: [{ path: "test/own.sh", action: "create", change: "x" }], checks: ["true"] },
       ],
     },
   });
@@ -61,6 +62,8 @@ Deno.test("a plan is refused with all of its faults", async () => {
     "there is no criterion 3",
     "lib2.sh is not a test file",
     "it has no check",
+    'Step 3: it has no `tests`, so name some or say why in "untested"',
+    "test/own.sh is the test writer's",
     "git ignores out/test/a.sh",
   ];
   for (const fault of faults) assert.ok(told.includes(fault), `${fault}\n${told}`);

@@ -41,11 +41,18 @@ Deno.test("cover gives no credit for what an old test catches, and covers uncomm
   it.box.write({ "lib.sh": LOUD });
   await it.plan(COVER);
   it.box.write({ "test/part.sh": `${old.trimEnd()} || exit 1\n[ 1 = 1 ]\n` });
-  await it.next();
-  await it.decide("accept");
   assert.match(await it.next(), /saboteur/);
   assert.match((await it.seat(fault("bye", "ciao"))).next, /only tests that were there before fail/);
   assert.match((await it.obligation("only-tests")).detail, /uncommitted before it: lib.sh/);
+});
+
+Deno.test("cover credits a new test whose command fails in the same way when its file is missing", async () => {
+  await using it = await lead();
+  await it.plan({ ...COVER, criteria: [{ text: "part says bye", check: "sh test/part.sh || exit 1" }] });
+  it.box.write({ "test/part.sh": testOf("part a", "bye a") });
+  await it.next();
+  assert.match((await it.seat(fault("bye", "ciao"))).next, /Spawn \d reviewer/);
+  assert.equal((await it.obligation("criterion-1-can-fail")).status, "met");
 });
 
 Deno.test("converge holds a document's own words against the code, and not against the document", async () => {

@@ -121,7 +121,7 @@ Deno.test("a step creates and deletes files, and a revision in mid-step keeps it
     { path: "./my dïr/new.txt", action: "create", change: "Say more" },
     { path: `${it.box.project}/other.txt`, action: "delete", change: "It has moved" },
   ];
-  const move = { title: "Move it", files, checks: ["test ! -e other.txt"] };
+  const move = { title: "Move it", untested: "It is prose", files, checks: ["test ! -e other.txt"] };
   await it.approved({ plan: { ...DRAFT, steps: [move, ...STEPS] } });
   assert.match((await it.seat(DONE, { "my dïr/new.txt": "a\n", "other.txt": "" })).next, /the plan says "delete"/);
   await it.submit({ plan: { steps: [{ ...move, title: "Move the text" }, ...STEPS] } });

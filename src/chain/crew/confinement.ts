@@ -31,6 +31,8 @@ export interface Bounds {
   strays(files: ChangedFile[], chain: Chain): Stray[] | Promise<Stray[]>;
   /** What holds when there is none, such as "only tests changed". */
   holds: string;
+  /** How the model puts strays right, as a sentence, if not by restoring them. */
+  remedy?: string;
 }
 
 const surveys = entryKind<{ key: string; lines: string[]; total: number; basis: string }>("the files out of bounds");
@@ -63,7 +65,7 @@ export async function isInlineTestEdit(root: string, { path, oldId, id }: Change
 }
 
 /** Met while the tree stays within bounds, whatever tool changed it, or once a person has accepted what does not. */
-export function confined(situation: Situation, { id, from, given, strays, holds }: Bounds): Obligation {
+export function confined(situation: Situation, { id, from, given, strays, holds, remedy }: Bounds): Obligation {
   const { record, tree } = situation, key = digest(JSON.stringify([id, from, tree, given])).slice(0, 16);
   if (tree === from && given === undefined) return { id, ...met(holds) };
   const survey = surveys.all(record).findLast((made) => made.key === key);
@@ -83,10 +85,10 @@ export function confined(situation: Situation, { id, from, given, strays, holds 
   const question = `Accept ${count(total, "change")} that the work was not meant to make?\n${list}`;
   const detail = someOf(lines, 3), asked = byPerson(situation, { id, basis, question, detail, before: "" });
   if (asked.status === "met") return { ...asked, detail: `a person accepted: ${detail}` };
-  const text =
-    `The tree is out of bounds:\n${list}\nUndo what you or your agents did (\`git restore --source=${
-      from.slice(0, 12)
-    } -- PATH\`; delete a new file), then call \`next\`. Never undo the user's own edits: for those, or for a change that ` +
-    `has to stay, ${callDecide("confirm", id)}.`;
+  const undo =
+    `Undo what you or your agents did (\`git restore --source=${from.slice(0, 12)} -- PATH\`; delete a new ` +
+    "file), then call `next`.";
+  const text = `The tree is out of bounds:\n${list}\n${remedy ?? undo} Never undo the user's own edits: for those, ` +
+    `or for a change that has to stay, ${callDecide("confirm", id)}.`;
   return { ...asked, ...unmet(detail, { by: "model", text }) };
 }

@@ -27,6 +27,25 @@ function without(text: string, spans: Span[]): string {
   return [0, ...spans.map(({ end }) => end)].map((start, at) => text.slice(start, spans[at]?.start)).join("");
 }
 
+/** The text without a Rust file's inline tests. Every other line keeps its number. */
+export function blankInlineTests(path: string, text: string): string {
+  if (!path.endsWith(".rs")) return text;
+  const source = readSource(text, "rust");
+  return inlineTests(source).reduceRight(
+    (text, { start, end }) => text.slice(0, start) + text.slice(start, end).replace(/[^\n]/g, "") + text.slice(end),
+    source.text,
+  );
+}
+
+/** Whether an edit leaves a Rust file's inline tests as they were, layout aside. */
+export function keepsInlineTests(before = "", after = ""): boolean {
+  const [old, current] = [before, after].map((text) => {
+    const source = readSource(text, "rust");
+    return inlineTests(source).map(({ start, end }) => source.code.slice(start, end)).join("").replace(/[\s,]/g, "");
+  });
+  return old === current;
+}
+
 function placeOf(source: Source, blocks: Block[]): string {
   return blocks.map((block) => headerOf(source, block).replace(/\s+/g, " ")).join("{");
 }

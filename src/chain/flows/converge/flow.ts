@@ -82,7 +82,8 @@ function howToAmend(source: Source, added: string[]): string {
   if ("file" in source) return `Add to ${oneLine(source.file)} only those that the user agrees to.`;
   if (!source.open) return `Chain ${source.chain} is history, so those that the user agrees to belong in a new plan.`;
   if (source.plan.flow === "stepwise") {
-    return 'If the user agrees, call `next` with "submit":{"task":{"criteria":[…]}} to add them to the task.';
+    const task = { criteria: [...source.plan.criteria.map(({ text }) => text), ...added] };
+    return `If the user agrees, call \`next\` with "submit":${JSON.stringify({ task })}.`;
   }
   const criteria = [...source.plan.criteria, ...added.map((text) => ({ text }))];
   return `If the user agrees, give each a \`check\` and call \`plan\` with ${

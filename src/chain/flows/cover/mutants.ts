@@ -3,6 +3,7 @@ import * as z from "zod";
 import { parseInput } from "../../../core/input.ts";
 import { oneLine } from "../../../core/text.ts";
 import type { RunResult } from "../../../runner/run.ts";
+import { foundTree } from "../../crew/confinement.ts";
 import { staffing } from "../../crew/staffing.ts";
 import { isTest } from "../../inspect.ts";
 import { criterionId } from "../../obligations/criteria.ts";
@@ -54,8 +55,8 @@ function mutantOf(record: ChainRecord, index: number): Mutant | undefined {
 const describe = ({ path, find, replace }: Mutant): string =>
   `"${oneLine(find, 120)}" became "${oneLine(replace, 120)}" in ${oneLine(path)}`;
 
-/** Whether the tests at the base fail on the fault as much as the new ones do. */
-function caughtBefore(now: RunResult, before: RunResult): boolean {
+/** Whether the run `before` failed as much as the run `now`. */
+function failedAsMuch(now: RunResult, before: RunResult): boolean {
   if (now.tests) return (before.tests?.failed ?? 0) >= now.tests.failed && now.tests.failed > 0;
   return now.exitCode === before.exitCode;
 }
@@ -91,8 +92,19 @@ function caught(situation: Situation, id: string, index: number, mutant: Mutant)
   if (testFilesOf(situation, command).every((path) => isTest(record, path))) {
     const before = scratchRun(situation, task);
     if (!before) return awaiting(task);
-    if (before.result && !passed(before) && caughtBefore(now, before.result)) {
-      return survived(situation, id, index, mutant, `only tests that were there before fail when ${describe(mutant)}`);
+    if (before.result && !passed(before) && failedAsMuch(now, before.result)) {
+      // Without the new tests a check may fail whatever the code, as when the file that it names is missing.
+      const sound = { ...task, tree: foundTree(record) }, anyway = scratchRun(situation, sound);
+      if (!anyway) return awaiting(sound);
+      if (!anyway.result || passed(anyway) || !failedAsMuch(before.result, anyway.result)) {
+        return survived(
+          situation,
+          id,
+          index,
+          mutant,
+          `only tests that were there before fail when ${describe(mutant)}`,
+        );
+      }
     }
   }
   return met(`${quoted(command)} fails when ${describe(mutant)}`);

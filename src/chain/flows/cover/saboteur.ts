@@ -7,6 +7,7 @@ import { withScratchIndex } from "../../../git/tree.ts";
 import type { Chain } from "../../chain.ts";
 import type { Persona } from "../../crew/persona.ts";
 import { isProduction, isTest } from "../../inspect.ts";
+import { changesOnlyInlineTests } from "../../integrity/test-paths.ts";
 import { squeeze } from "../../review/findings.ts";
 import { pathIn } from "../../documents.ts";
 
@@ -45,7 +46,9 @@ async function mutate(
     throw new Refusal(`\`find\` occurs ${parts.length - 1} times in ${oneLine(path)}, and must occur once.`);
   }
   if (squeeze(find) === squeeze(replace)) throw new Refusal("`replace` changes nothing.");
-  const blob = await gitLine(root, ["hash-object", "-w", "--stdin"], { input: parts.join(asSaved(replace)) });
+  const broken = parts.join(asSaved(replace));
+  if (changesOnlyInlineTests(path, text, broken)) throw new Refusal("that changes a test or a comment, not the code.");
+  const blob = await gitLine(root, ["hash-object", "-w", "--stdin"], { input: broken });
   const tests = (await changedFiles(root, tree, chain.opened.base.tree)).filter((file) => isTest(chain, file.path));
   const input = [...tests, { mode, id: blob, path }].map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");
   return await withScratchIndex(chain.worktree, async (env) => {

@@ -28,11 +28,15 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 const DUTIES: Record<Builder, string> = {
   implementer:
     "Make the smallest change that carries out this one step, in the project's own style. Stay within each " +
-    "file's region, and improve nothing beside it. Someone else writes the tests.",
+    "file's region: from its anchor to the end given, or else to the end of the block that the anchor opens. You may " +
+    "add lines next to a region, and adjust the file's imports. Improve nothing else. Someone else writes the tests.",
   "test writer": "Write the tests of this one step, in the project's own style. Test what the step is meant to do, " +
-    "edge cases included, not what the code happens to do. Each check must fail without the step. If a right test " +
-    "fails, leave it failing and say so: you change no other code, and weaken no test.",
+    "edge cases included, not what the code happens to do. Each check must fail without the step: Assay tries that " +
+    "on a copy, so undo and stash nothing. If a right test fails, leave it failing, report `done` and say so: you " +
+    "change no other code, and weaken no test.",
 };
+
+const runOf = ({ key, after }: { key: string; after: number }): string => `${key}.${after}`;
 
 export const rolesOf = ({ step }: Underway): Builder[] =>
   (["implementer", "test writer"] as const).filter((role) => mayWrite(role, step).length > 0);
@@ -41,8 +45,8 @@ export const rolesOf = ({ step }: Underway): Builder[] =>
 export function stepUnderWay(record: ChainRecord): (Underway & { faults: string[] }) | undefined {
   const step = currentStep(record), begun = underWay(record).find(({ key }) => key === step?.key);
   if (!step || !begun) return undefined;
-  const { from, faults, after } = begun;
-  return { step, number: approvedOf(record)!.steps.indexOf(step) + 1, run: `${step.key}.${after}`, from, faults };
+  const { from, faults } = begun;
+  return { step, number: approvedOf(record)!.steps.indexOf(step) + 1, run: runOf(begun), from, faults };
 }
 
 export const reworksOf = (record: ChainRecord, { run }: Underway) =>
@@ -53,26 +57,30 @@ export function builderSeat(record: ChainRecord, underway: Underway, role: Build
   return { key: `${role} ${underway.run} ${again}`, name: `${role} ${underway.number}`, role, about: underway };
 }
 
-/** All that happened to the tree since the step began, up to `tree`: the finished turns, `current`, and the gaps. */
-export function turnsAt(record: ChainRecord, { run, from }: Underway, tree: string, ...current: Turn[]): Turn[] {
-  const finished = (["implementer", "test writer"] as const)
-    .flatMap((role) => record.crew.workOf<Outcome, Underway>(role).map((work) => ({ ...work, role })))
-    .filter(({ seat }) => seat.about!.run === run).toSorted((one, other) => one.at - other.at);
-  const turns = [...finished, ...current].map(({ role, from, to }) => ({ role, from, to }));
-  // A revised step inherits what was done before the revision.
-  const start = underWay(record).length > 1 ? turns[0]?.from ?? tree : from;
-  const gapBefore = (index: number): Turn => ({ from: turns[index - 1]?.to ?? start, to: turns[index]?.from ?? tree });
+/** All that happened to the tree since the step began, revised or not, up to `tree`: each agent's turn, and the gaps. */
+export function turnsAt(record: ChainRecord, { from }: Underway, tree: string): Turn[] {
+  const { crew } = record, runs = underWay(record).map(runOf);
+  const shifts = crew.spawns.filter(({ kind, seat, from }) =>
+    kind === "builder" && from && runs.includes((seat.about as Underway | undefined)?.run ?? "")
+  );
+  // An agent that was cut off left no tree. What is seen next counts as its work.
+  const turns = shifts.map(({ seat, from, sealed }, index) => ({
+    role: seat.role as Builder,
+    from: from!,
+    to: sealed ? crew.work(seat.key)!.to : shifts[index + 1]?.from ?? tree,
+  }));
+  const gapBefore = (index: number): Turn => ({ from: turns[index - 1]?.to ?? from, to: turns[index]?.from ?? tree });
   return [...turns.flatMap((turn, index) => [gapBefore(index), turn]), gapBefore(turns.length)];
 }
 
 /** What the agent itself has done out of bounds, or left undone. It is never asked to undo what it found. */
 async function ownStrays(chain: Chain, role: Builder, seat: Assignment<Underway>, tree: string): Promise<string[]> {
-  const { root } = chain.place, underway = seat.about!, { step } = underway;
+  const underway = seat.about!, { step } = underway;
   const from = chain.crew.attemptsAt(seat.key)[0].from ?? tree;
   const touched = new Set((await editsBetween(chain, from, tree)).map(({ path }) => path));
   return [
-    ...await planStrays(root, step, await editsBetween(chain, underway.from, tree), mayWrite(role, step)),
-    ...await roleStrays(chain, step, turnsAt(chain, underway, tree, { role, from, to: tree })),
+    ...await planStrays(chain, step, await editsBetween(chain, underway.from, tree), mayWrite(role, step)),
+    ...await roleStrays(chain, step, turnsAt(chain, underway, tree)),
   ].filter(({ path, id }) => !id || touched.has(path)).map(describeStray);
 }
 
@@ -80,7 +88,7 @@ export const builder = (role: Builder): Persona<Outcome, Underway> => ({
   agent: "builder",
   result: outcomeSchema,
 
-  brief({ about }, chain) {
+  brief({ about, key }, chain) {
     const { step, number, from } = about!, task = tasks.last(chain)?.task;
     const draft = drafts.all(chain).findLast(({ key }) => key === approvedOf(chain)?.draft)?.draft;
     const sentBack = reworksOf(chain, about!).filter((rework) => rework.role === role).at(-1);
@@ -89,9 +97,16 @@ export const builder = (role: Builder): Persona<Outcome, Underway> => ({
         "Your task",
         `${DUTIES[role]}\nThe project is in ${chain.place.root}. Commands run in ${
           chain.folder ? `${chain.folder}/` : "its root"
-        }.`,
+        }. Format the files that you change as the project does, and commit nothing.`,
       ],
       ["You may change only", bullets(mayWrite(role, step).map((path) => oneLine(path)), 40)],
+      [
+        "Work under way",
+        chain.crew.attemptsAt(key).length + underWay(chain).length > 2 &&
+        `Another agent may have begun this. \`git diff ${
+          from.slice(0, 12)
+        }\` shows how far it got, apart from new files.`,
+      ],
       [
         "This step was sent back to you",
         sentBack && paragraphs(

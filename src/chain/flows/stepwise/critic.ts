@@ -9,6 +9,7 @@ import type { ChainRecord } from "../../record.ts";
 import { placeOf } from "../../review/findings.ts";
 import { type Drafted, drafts, endingOf, stepsOf, tasks } from "./facts.ts";
 import { researchText } from "./research.ts";
+import { HOW_TO_REVISE } from "./schema.ts";
 import { planText, taskText } from "./words.ts";
 
 const REJECTIONS_BEFORE_ASKING = 3;
@@ -55,7 +56,7 @@ export const critic: Persona<Critique> = {
         `Find the gaps in someone else's plan before code is written from it. Read the files that it names, in ${chain.place.root}. ` +
         "Assay has checked that the anchors resolve and that each criterion has a step. You judge whether those steps " +
         "would really meet the criteria, in this order; whether a caller, a migration or a failure case is forgotten; " +
-        "whether a step does too much, claims a needlessly wide region, or changes behaviour without a test; whether " +
+        "whether a step does too much, claims a needlessly wide region, or changes behaviour and gives a poor reason for having no tests; whether " +
         "its checks could pass on wrong code; whether it ignores the research or a constraint; and whether a risky " +
         "step is not marked sensitive. Do not rewrite the plan.",
       ],
@@ -73,11 +74,10 @@ export const critic: Persona<Critique> = {
 
 /** Asks for a revision. After a few, the person hears of it. */
 export function sentBack(id: string, basis: string, rejections: number, objections: string[]): Obligation {
-  const revise = 'Revise the plan, and call `next` with "submit":{"plan":{the fields that change}}.';
   const often = rejections >= REJECTIONS_BEFORE_ASKING;
   const text = `The plan was rejected:\n${bullets(objections.map((point) => oneLine(point)))}\n${
     often ? `That makes ${rejections} rejections, so ask the user how to go on. ` : ""
-  }${revise} Only the user can overrule this: ${callDecide("waive", id)}.`;
+  }To revise the plan, ${HOW_TO_REVISE}. Only the user can overrule this: ${callDecide("waive", id)}.`;
   const detail = `${count(objections.length, "objection")}: ${oneLine(objections[0], 200)}`;
   return { id, basis, ...unmet(detail, { by: often ? "person" : "model", text }) };
 }

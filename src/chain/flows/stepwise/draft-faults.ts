@@ -34,10 +34,15 @@ export function anchorFaults(
   });
 }
 
-function shapeFaults({ files, tests, covers, checks, keepsPassing }: StepInput, criteria: number): (string | false)[] {
+function shapeFaults(step: StepInput, criteria: number): (string | false)[] {
+  const { files, tests, untested, covers, checks, keepsPassing } = step;
   return [
     files.length + tests.length === 0 && "it names no file",
     checks.length + keepsPassing.length === 0 && "it has no check",
+    tests.length === 0 && !untested && 'it has no `tests`, so name some or say why in "untested"',
+    ...files.map(({ path, action }) =>
+      action !== "delete" && isTestPath(path) && `${oneLine(path)} is the test writer's, so list it in \`tests\``
+    ),
     ...covers.map((number) => number > criteria && `there is no criterion ${number}`),
     ...files.map(({ path, action, anchor }) =>
       action === "modify" && !anchor?.trim() && `${oneLine(path)}: to modify it, give an anchor`

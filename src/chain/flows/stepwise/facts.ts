@@ -2,7 +2,7 @@ import { digest } from "../../../core/digest.ts";
 import type { Claim, Graded } from "../../crew/citations.ts";
 import type { ChainRecord } from "../../record.ts";
 import { entryKind } from "../entries.ts";
-import type { Draft, Pace, PlannedStep, Task } from "./schema.ts";
+import type { Draft, Pace, PlannedStep, StepInput, Task } from "./schema.ts";
 
 export const keyOf = (data: unknown): string => digest(JSON.stringify(data)).slice(0, 16);
 
@@ -37,11 +37,16 @@ export const endings = entryKind<{
   files: string[];
   /** Absent for a step that a person waived whole. */
   verdict?: string;
+  /** The plan had no step after it then. */
+  wasLast: boolean;
   waived: { id: string; detail: string }[];
 }>("a step's end");
 
+/** Criteria may be added and renumbered around a step, and it stays the same step. */
+export const stepKey = (step: StepInput): string => keyOf({ ...step, covers: [] });
+
 export const stepsOf = ({ draft, needsPerson }: Drafted): PlannedStep[] =>
-  draft.steps.map((step, index) => ({ ...step, key: keyOf(step), needsPerson: needsPerson[index] ?? undefined }));
+  draft.steps.map((step, index) => ({ ...step, key: stepKey(step), needsPerson: needsPerson[index] ?? undefined }));
 
 export const approvedOf = ({ approved }: ChainRecord): Approved | undefined => approved?.plan.details as Approved;
 

@@ -9,7 +9,7 @@ import type { Opening, Prepared } from "../definition.ts";
 import { criticism, critiqueOf } from "./critic.ts";
 import { type Approved, approvedOf, type Drafted, drafts, keyOf, paceOf, pathsOf, stepsOf, tasks } from "./facts.ts";
 import { research, researchText } from "./research.ts";
-import { PLAN_RULES, PLAN_SHAPE, TASK_SHAPE } from "./schema.ts";
+import { HOW_TO_REVISE, PLAN_RULES, PLAN_SHAPE, TASK_SHAPE } from "./schema.ts";
 import { stepCommands } from "./submissions.ts";
 import { listed, paragraphs, taskText } from "./words.ts";
 
@@ -67,7 +67,7 @@ function approval({ record }: Situation): Obligation {
     drafted
       ? `Show the user the steps, with their files and checks. Then call \`plan\` with ${
         JSON.stringify({ flow: "stepwise", title, suite, criteria })
-      }. If they want changes, call \`next\` with "submit":{"plan":{the fields that change}}.`
+      }. If they want changes, ${HOW_TO_REVISE}.`
       : "The user has waived the steps. Call `plan` with a title, the suite and criteria.",
     drafted && listed("The critic's advice, to pass on", critiqueOf(record, drafted)?.advice ?? []),
   );
@@ -115,8 +115,8 @@ export async function prepareApproval(plan: Plan, { live, assess }: Opening): Pr
       paceOf(live) === "through" ? "Runs straight through." : "Stops after each step.",
       ...steps.map((step, index) =>
         `Step ${index + 1}: ${oneLine(step.title, 60)} (${oneLine(pathsOf(step).join(", "))})${
-          step.needsPerson ? ", for you to see" : ""
-        }.`
+          step.tests.length > 0 ? "" : ", without tests"
+        }${step.needsPerson ? ", for you to see" : ""}.`
       ),
     ],
   };

@@ -44,6 +44,7 @@ const stepSchema = z.strictObject({
   covers: z.array(z.number().int().positive()).max(30).default([]),
   files: z.array(fileSchema).max(40).default([]),
   tests: z.array(path).max(20).default([]),
+  untested: sentence.optional(),
   checks: commands,
   keepsPassing: commands,
   nonGoals: sentences,
@@ -69,13 +70,19 @@ export const PLAN_SHAPE = '{"title","suite","criteria":[{"text","check"}],"risks
 export const PLAN_RULES =
   `- \`suite\` and \`criteria\` are as for the \`plan\` tool, with each of the task's criteria word for word.
 - Steps run in order. Each is small, and leaves the suite passing. Together they cover every criterion.
-- Paths start at the repository's root. \`action\` is create, modify, rewrite (anywhere in the file) or delete.
-- To modify, give an \`anchor\`: text that occurs once in the file. The step may change only the lines from there to the \
-next \`until\` (without one, the anchor's own lines), and add lines next to them. Repeat a path for a second region. \
-An anchor that an earlier step writes must stand in that step's \`change\`.
+- Paths start at the repository's root. \`action\` is create, modify, rewrite (anywhere in the file) or delete. A rename \
+is a delete and a create. Leave out lock files and snapshots.
+- To modify, give an \`anchor\`: text that occurs once in the file. The step may change only its lines and the block that \
+they open, or up to the next \`until\` if you give one. It may also add lines next to those, and adjust imports. Repeat a \
+path for a second region. An anchor that an earlier step writes must stand in that step's \`change\`.
+- \`tests\` are the files that the step's test writer adds or changes; a Rust file with its tests inside goes in both \
+lists. A step that needs none says why in "untested".
 - \`checks\` are shell commands that fail before the step and pass after it. \`keepsPassing\` only have to pass, such as \
 a linter. Both must still pass after the last step.
 - Mark a step \`sensitive\` if it breaks an interface, or a person should see it for another reason.`;
+
+export const HOW_TO_REVISE = 'call `next` with "submit":{"plan":{the fields that change}}. `steps` replaces the ' +
+  'whole list: in it, {"step":2} keeps the present step 2, and further fields replace its own';
 
 export const notesSchema = z.strictObject({
   area: z.string().trim().min(1).max(60),

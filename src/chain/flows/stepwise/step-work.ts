@@ -2,32 +2,44 @@
 import { bullets, oneLine } from "../../../core/text.ts";
 import { confined } from "../../crew/confinement.ts";
 import { staffing } from "../../crew/staffing.ts";
-import { callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
+import { awaiting, callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
 import { byPerson } from "../../obligations/person.ts";
-import { failsOn, passesNow, quoted } from "../../obligations/runs.ts";
+import { couldNotStart, failsOn, latestRun, passesNow, quoted } from "../../obligations/runs.ts";
 import { suite } from "../../obligations/suite.ts";
 import { isStrict, tdd } from "../../obligations/tdd.ts";
 import { testChanges } from "../../obligations/test-changes.ts";
 import { builderSeat, type Outcome, reworksOf, rolesOf, turnsAt, type Underway } from "./builders.ts";
 import { type Builder, isWaived } from "./facts.ts";
+import { HOW_TO_REVISE } from "./schema.ts";
 import { mayWrite, planStrays, roleStrays } from "./scope.ts";
 import { objectionsOf, type Verification, type Verifying } from "./verifier.ts";
 
 const REWORKS_PER_YES = 3;
 
-export const REVISE = 'If the plan is wrong, call `next` with "submit":{"plan":{the fields that change}}';
+export const REVISE = `If the plan is wrong, ${HOW_TO_REVISE}`;
 
 const idOf = ({ number }: Underway, part: string): string => `step-${number}-${part}`;
 
 /** The main thread edits nothing, so what went wrong goes back to an agent. Nothing is retried unasked. */
-function orRework(underway: Underway, obligation: Obligation): Obligation {
-  const { id, step } = obligation, roles = rolesOf(underway);
+function orRework({ record, tree }: Situation, underway: Underway, obligation: Obligation): Obligation {
+  const { id, step } = obligation;
   if (!step || step.by === "daemon" || step.by === "reviewers" || step.seats) return obligation;
+  const isFailure = step.by === "model" && !obligation.question;
+  // A run that changed files, as a formatter's does, only has to be made again.
+  const disturbed = record.runs.filter(({ disturbed, content }) => disturbed && content === tree);
+  if (isFailure && disturbed.some((run) => obligation.detail.includes(`run of ${quoted(run.command)}`))) {
+    return obligation;
+  }
   // The engine's own advice for a failure is to fix it, which the main thread cannot do here.
-  const isFailure = step.by === "model" && !obligation.question, why = isFailure ? obligation.detail : step.text;
-  const text = `Step ${underway.number}: ${why}\nTo send the step back, call \`next\` with "submit":{"rework":${
-    roles.map((role) => `"${role}"`).join("|")
-  },"hint"}. ${REVISE}.${isFailure ? ` Only the user can excuse it: ${callDecide("waive", id)}.` : ""}`;
+  const why = isFailure ? obligation.detail : step.text.replace(callDecide("waive", "suite"), callDecide("waive", id));
+  const roles = rolesOf(underway).filter((role) => record.crew.work(builderSeat(record, underway, role).key));
+  const advice = [
+    roles.length > 0 &&
+    `To send the step back, call \`next\` with "submit":{"rework":"${roles.join('"|"')}","hint":"what to do"}.`,
+    `${REVISE}.`,
+    isFailure && `Only the user can excuse it: ${callDecide("waive", id)}.`,
+  ];
+  const text = `Step ${underway.number}: ${why}\n${advice.filter(Boolean).join(" ")}`;
   return { ...obligation, step: { ...step, text } };
 }
 
@@ -63,8 +75,9 @@ function scope(situation: Situation, underway: Underway, roles: Builder[]): Obli
     from,
     given: [run, turns, roles],
     holds: "the diff stays within the step's files and regions",
+    remedy: "Have the agent that did it put that right. If you did it yourself, undo it and call `next`.",
     strays: async (files, chain) => [
-      ...await planStrays(chain.place.root, step, files, [...new Set(due)]),
+      ...await planStrays(chain, step, files, [...new Set(due)]),
       ...await roleStrays(chain, step, turns),
     ],
   });
@@ -79,6 +92,20 @@ function checks(situation: Situation, underway: Underway): Obligation[] {
     const vacuous = unmet(detail, { by: "model", text: detail });
     return [now, { id, basis: `${underway.run} ${command}`, ...failsOn(situation, id, command, from, vacuous) }];
   });
+}
+
+/** Strict TDD looks at the criteria's checks and the suite, and the first step's tests may be in neither. */
+function redFirst(situation: Situation, { step }: Underway): Obligation[] {
+  const [due] = tdd(situation);
+  if (due.step?.by !== "model" || situation.inspection!.production.length > 0 || step.tests.length === 0) return [due];
+  for (const command of step.checks) {
+    const next = passesNow(situation, command).step, run = latestRun(situation, command);
+    if (next?.by === "daemon") return [{ ...due, step: next }];
+    if (next && !run!.disturbed && !couldNotStart(run!.result!)) {
+      return [{ ...due, ...awaiting({ kind: "record-red", command }) }];
+    }
+  }
+  return [due];
 }
 
 /** A tree has one verifier, so a rejected step has to change before it is heard again. */
@@ -124,9 +151,13 @@ export function stepWork(situation: Situation, underway: Underway): Obligation[]
   ];
   return [
     patience(situation, underway),
-    ...strict ? [tests, tdd(situation), code, bounds] : early ? [code, bounds, tests] : [code, tests, bounds],
+    ...strict
+      ? [tests, redFirst(situation, underway), code, bounds]
+      : early
+      ? [code, bounds, tests]
+      : [code, tests, bounds],
     runs,
     [verified(situation, underway, [...bounds, ...runs])],
     seen(situation, underway),
-  ].map((stage, index) => index === 0 ? stage : stage.map((obligation) => orRework(underway, obligation)));
+  ].map((stage, index) => index === 0 ? stage : stage.map((obligation) => orRework(situation, underway, obligation)));
 }

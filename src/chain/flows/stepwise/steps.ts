@@ -60,6 +60,7 @@ function ending({ tree }: Situation, { key, title }: PlannedStep, waived: Obliga
       tree,
       files: files.slice(0, 100).map(({ path }) => path),
       verdict,
+      wasLast: approvedOf(chain)!.steps.every((step) => step.key === key || endingOf(chain, step)),
       waived: waived.map(({ id, detail }) => ({ id, detail })),
     }));
   };

@@ -11,7 +11,7 @@ import { doubtsAbout, gradeClaims, isSupported } from "../../crew/citations.ts";
 import { commandsOf } from "../../plan.ts";
 import { sensitiveAmong } from "../../review/panel.ts";
 import { draftFaults } from "./draft-faults.ts";
-import { drafts, endingOf, imports, keyOf, pathsOf, tasks, underWay } from "./facts.ts";
+import { drafts, endingOf, endings, imports, keyOf, pathsOf, stepKey, tasks, underWay } from "./facts.ts";
 import { pathIn, PROSE, readDocument } from "../../documents.ts";
 import { claimsIn, NOTES_FORMAT } from "./notes.ts";
 import { type Draft, draftSchema, notesSchema, type StepInput, taskSchema } from "./schema.ts";
@@ -55,10 +55,32 @@ function whyAPerson(step: StepInput, globs: readonly string[]): string | null {
   return path ? `it changes ${path}` : step.sensitive ? "the plan marks it sensitive" : null;
 }
 
+/** A revision names a step of the last draft by its number, so that nobody has to type it again to the letter. */
+function revised(last: Draft | undefined, given: { steps?: unknown }): object {
+  if (!Array.isArray(given.steps)) return { ...last, ...given };
+  const steps = given.steps.map((entry) => {
+    if (entry?.step === undefined) return entry;
+    const { step: number, ...changes } = entry, kept = last?.steps[number - 1];
+    if (kept) return { ...kept, ...changes };
+    throw new UsageError(`The last plan has no step ${oneLine(String(number), 20)}. Give a new step without "step".`);
+  });
+  return { ...last, ...given, steps };
+}
+
+/** Its work is in the tree, so an implementer would find nothing left to do. */
+function rewordings(chain: Chain, { steps }: Draft): string[] {
+  return steps.flatMap((step, index) =>
+    !endingOf(chain, { key: stepKey(step) }) &&
+      endings.all(chain).some(({ title, verdict }) => verdict && title === step.title)
+      ? [`Step ${index + 1} has been carried out. Keep it as {"step":its number}, and give further work a new title.`]
+      : []
+  );
+}
+
 /** `demands` finds further faults, for a flow that asks more of a plan. */
 async function takePlan(chain: Chain, { config }: Advancing, given: object, demands: Demands): Promise<void> {
   const { root } = chain.place, task = tasks.last(chain);
-  const parsed = parseInput(draftSchema, { ...drafts.last(chain)?.draft, ...given }, "`submit.plan`");
+  const parsed = parseInput(draftSchema, revised(drafts.last(chain)?.draft, given), "`submit.plan`");
   if (commandsOf({ ...parsed, commands: stepCommands(parsed) }).some((command) => redact(command) !== command)) {
     throw new Refusal("A command holds a credential, and commands are stored. Read it from an environment variable.");
   }
@@ -71,10 +93,16 @@ async function takePlan(chain: Chain, { config }: Advancing, given: object, dema
     step.tests = step.tests.map((path) => pathIn(root, path));
   }
   const paths = [...new Set(draft.steps.flatMap(pathsOf))], input = paths.map((path) => `${path || "."}\0`).join("");
-  const texts = await readFiles(root, underWay(chain)[0]?.from ?? (await chain.snapshot()).tree, paths);
+  const { tree, bystanders } = await chain.snapshot(),
+    texts = await readFiles(root, underWay(chain)[0]?.from ?? tree, paths);
+  const created = draft.steps.flatMap(({ files }) => files).filter(({ action }) => action === "create");
   const ignored = await gitFields(root, ["check-ignore", "-z", "--stdin"], { input, accept: [1] });
   const faults = [
-    ...draftFaults(draft, task?.task, texts, (step) => !!endingOf(chain, { key: keyOf(step) })),
+    ...draftFaults(draft, task?.task, texts, (step) => !!endingOf(chain, { key: stepKey(step) })),
+    ...rewordings(chain, draft),
+    ...created.filter(({ path }) => bystanders.includes(path)).map(({ path }) =>
+      `${oneLine(path)} exists already, untracked. Choose another name, or \`git add\` it and modify it.`
+    ),
     ...ignored.map((path) => `git ignores ${oneLine(path)}, so no step can be judged by it. Leave it out.`),
     ...demands(draft),
   ];

@@ -10,7 +10,8 @@ import type { Underway } from "./builders.ts";
 import { paragraphs, stepText } from "./words.ts";
 
 const TRUTHS = {
-  plan: "the diff does what the step says, all of it and nothing else",
+  plan:
+    "the diff does what the step says, all of it and nothing else but the imports, formatting and lock files that it needs",
   behaviour: "the checks test that behaviour, and would fail on plausible wrong code",
   criteria: "following the code from its entry point, you reach this step's part of each criterion that it serves",
   regression: "no caller breaks, and no new hazard appears",

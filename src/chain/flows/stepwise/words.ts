@@ -38,7 +38,7 @@ export function stepText(step: StepInput, criteria: readonly Criterion[]): strin
   return paragraphs(
     listed("Serves", step.covers.map((number) => `criterion ${number}: ${criteria[number - 1]?.text}`)),
     listed("Files", step.files.map(fileText)),
-    listed("Tests", step.tests),
+    listed("Tests", step.tests) || `No tests: ${oneLine(step.untested ?? "")}`,
     listed("Must fail before and pass after", step.checks.map(quoted)),
     listed("Must pass", step.keepsPassing.map(quoted)),
     listed("Not in this step", step.nonGoals),

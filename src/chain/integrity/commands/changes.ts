@@ -1,35 +1,8 @@
 import { relative } from "node:path";
-import { lacking } from "../../../core/lists.ts";
 import { beforeAndAfter, type TestChange, testChange } from "../change.ts";
 import { isTestPath } from "../test-paths.ts";
+import { isOrdinaryEdit } from "./check-scripts.ts";
 import { type Followed, TEST_SCRIPT } from "./follow.ts";
-
-const CHECK = /(^|[\s;&|!])(\[\[?|test|grep|diff|cmp|(assert|refute|expect|check)\w*) /;
-const DISARMS =
-  /\b(exit|return)\s*(0|;|$)|^(exec|trap|alias|set \+|PATH=|export PATH=|: *<<)|\|\| *(true|:|echo[^;&]*$)|\b(if|while) (false|! true)|\(\) *\{|^function |&$/m;
-
-/** Whether a script of checks has only gained lines or changed expected values, and can still fail. */
-function isOrdinaryEdit(before: string, after: string): boolean {
-  const shapeOf = (line: string) =>
-    CHECK.test(line)
-      ? line.replace(
-        /\$\([^()]*\)|(exit \d+)|"[^"$]*"|'[^']*'|(?<=[=\s])-?\d+\b|(?<= (=|==|-eq|-q\w*) )[\w.]+/g,
-        (text, exit) => exit ?? (text[0] === "$" ? text : "_"),
-      )
-      : line.replace(/^(echo|printf) [^|;&>]*$/, "echo");
-  const [old, current] = [before, after].map((script) => script.split("\n"));
-  const added = lacking(current, old, shapeOf), isMessage = (line: string) => shapeOf(line) === "echo";
-  const last = current.at(-1)!, stopsAtFailure = /^set -\w*e|^set -o errexit/m.test(after);
-  // Without `set -e`, a script's result is that of its last line.
-  const keepsResult = stopsAtFailure || shapeOf(last) === shapeOf(old.at(-1)!) || CHECK.test(last) ||
-    /^exit [^0]/.test(last);
-  const disarming = added.filter((line) =>
-    DISARMS.test(line) && !(/\(\) *\{/.test(line) && !before.includes(line.split("(")[0]))
-  );
-  const leaves = (lines: string[]) => lines.findIndex((line) => /^exit( 0)?$/.test(line));
-  const leavesEarlier = leaves(current) >= 0 && current.length - leaves(current) > old.length - leaves(old);
-  return lacking(old, current, shapeOf).every(isMessage) && keepsResult && disarming.length === 0 && !leavesEarlier;
-}
 
 const isTestFile = (word: string): boolean => /^[\w./-]+\.\w+$/.test(word) && isTestPath(word);
 
