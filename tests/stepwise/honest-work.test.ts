@@ -1,7 +1,7 @@
 // What honest work brings with it raises no alarm, and the same latitude hides no shortcut.
 import assert from "node:assert/strict";
 import { BUILDER, session } from "../support/chain.ts";
-import { BOTH, DONE, DRAFT, FILES, lead, LIB, LOUD, STEPS, TASK, VERIFIED, WORK } from "./support.ts";
+import { BOTH, COVERED, DONE, DRAFT, FILES, lead, LIB, LOUD, STEPS, TASK, VERIFIED, WORK } from "./support.ts";
 
 /** The task and plan of the first step alone, with `changes` to that step. */
 const oneStep = (changes = {}, task = {}) => ({
@@ -121,6 +121,24 @@ Deno.test("a step goes on in another session from what a cut-off implementer lef
   await second.file(DONE);
   await second.end();
   assert.match(await later.next(), /test writer 1/);
+});
+
+Deno.test("a later step may be anchored in a file that an earlier one renames", async () => {
+  await using it = await lead();
+  await it.confirmed();
+  await it.seat(COVERED);
+  const files = [["lib.sh", "delete"], ["words.sh", "create"]].map(([path, action]) => ({
+    path,
+    action,
+    change: "Move",
+  }));
+  const rename = { title: "Rename", files, untested: "It only moves", keepsPassing: ["true"] };
+  const submit = (anchor) => {
+    const steps = STEPS.map((step) => ({ ...step, files: [{ ...step.files[0], path: "words.sh", anchor }] }));
+    return it.submit({ plan: { ...DRAFT, steps: [rename, ...steps] } });
+  };
+  assert.match(await submit("sing() {"), /is not in the file/);
+  assert.match(await submit("greet() {"), /\(critic\)/);
 });
 
 Deno.test("no step creates a file over an untracked one of the user's", async () => {

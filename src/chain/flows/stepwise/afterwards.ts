@@ -2,6 +2,7 @@
 import { readFiles } from "../../../git/blobs.ts";
 import type { ChangedFile } from "../../../git/diff.ts";
 import { type Stray, straysAmong } from "../../crew/confinement.ts";
+import { isTestPath } from "../../integrity/test-paths.ts";
 import type { ChainRecord } from "../../record.ts";
 import { type Anchored, describeBreach, regionOf } from "./anchors.ts";
 import { approvedOf, beginnings, endingOf, endings, pathsOf } from "./facts.ts";
@@ -22,7 +23,7 @@ async function fixFault(record: ChainRecord, { path }: ChangedFile, tree: string
   );
   if (seen >= 0) return `has changed since the user saw the sensitive step ${seen + 1}`;
   const planned = steps.flatMap(({ files }) => files).filter((file) => file.path === path);
-  if (planned.length === 0 || planned.some(({ action }) => action !== "modify")) return undefined;
+  if (isTestPath(path) || planned.some(({ action }) => action !== "modify")) return undefined;
   const cited = record.review.findings.filter((finding) => finding.path === path);
   const anchors = [...planned, ...cited.map(({ quote }) => ({ anchor: quote }))], last = endings.last(record)!.tree;
   const [first, verified, now] = await Promise.all(

@@ -43,10 +43,11 @@ export function regionOf(source: string, { anchor = "", until }: Anchored): Regi
   const again = text.indexOf(wanted, start + 1);
   if (again >= 0) return `${shown} occurs more than once (lines ${lineAt(text, start)} and ${lineAt(text, again)})`;
   const first = lineAt(text, start), end = start + wanted.length, lines = text.split("\n");
-  const block = { first, last: blockEnd(lines, { first, last: lineAt(text, end - 1) }) };
+  const last = lineAt(text, end - 1), block = { first, last: blockEnd(lines, { first, last }) };
   // Its leading white space counts, so that "\n}" finds the end of a block and not of one within it.
   const closing = plain(until ?? "").trimEnd();
-  if (!closing || CLOSER.test(closing) && lines[block.last - 1].trim().startsWith(closing)) return block;
+  const closesBlock = block.last > last && CLOSER.test(closing) && lines[block.last - 1].trim().startsWith(closing);
+  if (!closing || closesBlock) return block;
   const stop = text.indexOf(closing, end);
   if (stop < 0) return `"${oneLine(closing, 80)}" does not follow ${shown}`;
   return { first, last: lineAt(text, stop + closing.length - 1) };
@@ -81,5 +82,7 @@ const describeRegion = ({ first, last }: Region): string => first === last ? `li
 export function describeBreach(path: string, before: string, after: string, regions: Region[]): string | undefined {
   const breach = firstBreach(path, before, after, regions);
   return breach &&
-    `changed within ${describeRegion(breach)}, outside its region (${regions.map(describeRegion).join(", ")})`;
+    `changed within ${describeRegion(breach)}, outside its region (${
+      regions.map(describeRegion).join(", ") || "none"
+    })`;
 }

@@ -1,6 +1,7 @@
 import { oneLine } from "../../../core/text.ts";
 import { isTestPath } from "../../integrity/test-paths.ts";
 import { regionOf } from "./anchors.ts";
+import { plain } from "./held-lines.ts";
 import type { Draft, PlannedFile, StepInput, Task } from "./schema.ts";
 
 function fileFault(file: PlannedFile, text: string | undefined): string | undefined {
@@ -13,11 +14,17 @@ function fileFault(file: PlannedFile, text: string | undefined): string | undefi
 /** What the steps before will have done to a file. */
 type Earlier = readonly Pick<PlannedFile, "path" | "action" | "change">[];
 
-function faultAfter(earlier: Earlier, file: PlannedFile, text: string | undefined): string | undefined {
-  const last = earlier.at(-1);
+function faultAfter(steps: Earlier, file: PlannedFile, texts: ReadonlyMap<string, string>): string | undefined {
+  const earlier = steps.filter(({ path }) => path === file.path), last = earlier.at(-1), text = texts.get(file.path);
   if (!last || last.action === "delete") return fileFault(file, last ? undefined : text);
-  // An anchor that is yet to be written is taken on trust until the step begins, if the plan says who writes it.
-  const promised = file.action === "modify" && earlier.some(({ change }) => change.includes(file.anchor!.trim()));
+  // An anchor that is yet to be written is taken on trust until the step begins, if the plan says where it comes from:
+  // an earlier step spells it out, or can move it into a new file from another.
+  const sources = [
+    ...earlier.map(({ change }) => change),
+    ...earlier.some(({ action }) => action === "create") ? steps.map(({ path }) => texts.get(path) ?? "") : [],
+  ];
+  const promised = file.action === "modify" &&
+    sources.some((source) => plain(source).includes(plain(file.anchor!).trim()));
   const fault = promised ? undefined : fileFault(file, text ?? "");
   return fault && file.action === "modify" ? `${fault}, and no earlier step's \`change\` spells it out` : fault;
 }
@@ -29,7 +36,7 @@ export function anchorFaults(
   earlier: Earlier = [],
 ): string[] {
   return files.flatMap((file) => {
-    const fault = faultAfter(earlier.filter(({ path }) => path === file.path), file, texts.get(file.path));
+    const fault = faultAfter(earlier, file, texts);
     return fault ? [`${oneLine(file.path)}: ${fault}`] : [];
   });
 }

@@ -3,7 +3,7 @@ import { languageOf } from "../../integrity/source/language.ts";
 import { blankInlineTests } from "../../integrity/test-paths.ts";
 
 const IMPORTS: [file: RegExp, statement: RegExp][] = [
-  [/\.([cm]?[jt]sx?|vue|svelte|dart)$/i, /^[ \t]*import\b[^;"'`()=]{0,4000}["'][^"'\n]+["']( with \{[^{}]*\})?;?/gm],
+  [/\.([cm]?[jt]sx?|vue|svelte)$/i, /^[ \t]*import\b[^;"'`()=]{0,4000}["'][^"'\n]+["']( with \{[^{}]*\})?;?/gm],
   [/\.[cm]?[jt]sx?$/i, /^(const|let|var) (\w+|\{[^{}()=]*\}) = require\(["'][^"'\n]+["']\)(\.\w+)*;?/gm],
   [/\.pyi?$/i, /^[ \t]*(from [\w.]+ )?import (\([^()]*\)|[\w., *]+)(#.*)?/gm],
   [/\.go$/, /^import (\([^()]*\)|([\w.]+ )?"[^"\n]+")/gm],
