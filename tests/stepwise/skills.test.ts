@@ -55,6 +55,28 @@ Deno.test("cover credits a new test whose command fails in the same way when its
   assert.equal((await it.obligation("criterion-1-can-fail")).status, "met");
 });
 
+Deno.test("cover tells a Rust file's new tests from its old ones and from its code", async () => {
+  const test = (name, call) => `    #[test]\n    fn ${name}() {\n        assert_eq!(${call});\n    }\n`;
+  const rust = (...tests) => ({
+    "lib.rs": `fn one() -> u8 { 1 }\nfn two() -> u8 { 2 }\n\n#[cfg(test)]\nmod tests {\n${tests.join("")}}\n`,
+  });
+  // Stands in for the compiler: each assertion has to match a function.
+  const check = String.raw`sed -n 's/.*assert_eq!(\(.*\), \(.\));/fn \1 -> u8 { \2 }/p' lib.rs | ` +
+    'while read -r line; do grep -qF "$line" lib.rs || exit 1; done';
+  await using it = await lead({ files: { ...FILES, ...rust(test("a", "one(), 1")) } });
+  await it.plan({ ...COVER, criteria: [{ text: "It counts", check }] });
+  it.box.write(rust(test("a", "one(), 1"), test("b", "two(), 2")));
+  await it.next();
+  const saboteur = await it.spawn();
+  assert.match((await saboteur.file(fault("two(), 2", "two(), 3", "lib.rs"))).text, /changes a test/);
+  await saboteur.file(fault("{ 1 }", "{ 0 }", "lib.rs"));
+  await saboteur.end();
+  assert.match(await it.next(), /only tests that were there before fail/);
+  await it.submit({ dispute: "That is the old function" });
+  await it.seat(fault("{ 2 }", "{ 0 }", "lib.rs"));
+  assert.equal((await it.obligation("criterion-1-can-fail")).status, "met");
+});
+
 Deno.test("converge holds a document's own words against the code, and not against the document", async () => {
   await using it = await lead({
     files: { "lib.sh": LIB, "spec.md": "# Spec\r\n\r\n- It greets\r\n  by name\r\n- It sings\r\n" },

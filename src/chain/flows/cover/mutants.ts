@@ -5,7 +5,6 @@ import { oneLine } from "../../../core/text.ts";
 import type { RunResult } from "../../../runner/run.ts";
 import { foundTree } from "../../crew/confinement.ts";
 import { staffing } from "../../crew/staffing.ts";
-import { isTest } from "../../inspect.ts";
 import { criterionId } from "../../obligations/criteria.ts";
 import {
   type Action,
@@ -17,7 +16,7 @@ import {
   unmet,
   type Verdict,
 } from "../../obligations/obligation.ts";
-import { failsOn, latestRun, passed, quoted, scratchRun, testFilesOf } from "../../obligations/runs.ts";
+import { failsOn, latestRun, passed, quoted, scratchRun } from "../../obligations/runs.ts";
 import type { ChainRecord } from "../../record.ts";
 import { entryKind } from "../entries.ts";
 import { keyOf } from "../stepwise/facts.ts";
@@ -88,23 +87,14 @@ function caught(situation: Situation, id: string, index: number, mutant: Mutant)
     const why = `${describe(mutant)}, and the code no longer loaded.`, subject = subjectOf(record, index);
     return awaiting({ kind: "act", act: (chain) => chain.append(rejections.fact({ subject, why })) });
   }
-  // Tests within a source file cannot be taken out of the copy, so there is no run without them.
-  if (testFilesOf(situation, command).every((path) => isTest(record, path))) {
-    const before = scratchRun(situation, task);
-    if (!before) return awaiting(task);
-    if (before.result && !passed(before) && failedAsMuch(now, before.result)) {
-      // Without the new tests a check may fail whatever the code, as when the file that it names is missing.
-      const sound = { ...task, tree: foundTree(record) }, anyway = scratchRun(situation, sound);
-      if (!anyway) return awaiting(sound);
-      if (!anyway.result || passed(anyway) || !failedAsMuch(before.result, anyway.result)) {
-        return survived(
-          situation,
-          id,
-          index,
-          mutant,
-          `only tests that were there before fail when ${describe(mutant)}`,
-        );
-      }
+  const before = scratchRun(situation, task);
+  if (!before) return awaiting(task);
+  if (before.result && !passed(before) && failedAsMuch(now, before.result)) {
+    // Without the new tests a check may fail whatever the code, as when the file that it names is missing.
+    const sound = { ...task, tree: foundTree(record) }, anyway = scratchRun(situation, sound);
+    if (!anyway) return awaiting(sound);
+    if (!anyway.result || passed(anyway) || !failedAsMuch(before.result, anyway.result)) {
+      return survived(situation, id, index, mutant, `only tests that were there before fail when ${describe(mutant)}`);
     }
   }
   return met(`${quoted(command)} fails when ${describe(mutant)}`);

@@ -2,12 +2,13 @@ import * as z from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { bullets, oneLine } from "../../../core/text.ts";
 import { git, gitBytes, gitFields, gitLine } from "../../../git/run.ts";
-import { changedFiles } from "../../../git/diff.ts";
+import { readBlobs, readFiles } from "../../../git/blobs.ts";
+import { type ChangedFile, changedFiles } from "../../../git/diff.ts";
 import { withScratchIndex } from "../../../git/tree.ts";
 import type { Chain } from "../../chain.ts";
 import type { Persona } from "../../crew/persona.ts";
-import { isProduction, isTest } from "../../inspect.ts";
-import { changesOnlyInlineTests } from "../../integrity/test-paths.ts";
+import { isProduction, isTest, mayHoldInlineTests } from "../../inspect.ts";
+import { blankInlineTests, changesOnlyInlineTests, overlayInlineTests } from "../../integrity/test-paths.ts";
 import { squeeze } from "../../review/findings.ts";
 import { pathIn } from "../../documents.ts";
 
@@ -26,6 +27,26 @@ export type Mutant = z.infer<typeof faultSchema> & { tree: string };
 
 /** The criteria that need a fault, each with what was wrong with its earlier ones. */
 export type Order = { criterion: number; subject: string; rejected: string[] }[];
+
+/** The entries that turn `tree` into one with the `broken` file and the base's tests, those within source files too. */
+async function withBaseTests(
+  chain: Chain,
+  tree: string,
+  broken: { path: string; mode: string; text: string },
+): Promise<Pick<ChangedFile, "path" | "mode" | "id">[]> {
+  const { root } = chain.place, base = chain.opened.base.tree, changed = await changedFiles(root, base, tree);
+  const entries = (await changedFiles(root, tree, base)).filter(({ path }) => isTest(chain, path));
+  const mixed = changed.filter(({ path, status }) =>
+    mayHoldInlineTests(path) && !isTest(chain, path) && status !== "deleted" && path !== broken.path
+  );
+  const texts = await readBlobs(root, mixed.map(({ id }) => id)), sources = [];
+  for (const { path, mode, text } of [...mixed.map((file, at) => ({ ...file, text: texts[at]! })), broken]) {
+    const old = mayHoldInlineTests(path) && (await readFiles(root, base, [path])).get(path) || "";
+    const input = overlayInlineTests(path, text, old) ?? blankInlineTests(path, text);
+    sources.push({ path, mode, id: await gitLine(root, ["hash-object", "-w", "--stdin"], { input }) });
+  }
+  return [...entries, ...sources];
+}
 
 /** `tree` with the fault in it, and without the tests that the chain added. */
 async function mutate(
@@ -48,9 +69,8 @@ async function mutate(
   if (squeeze(find) === squeeze(replace)) throw new Refusal("`replace` changes nothing.");
   const broken = parts.join(asSaved(replace));
   if (changesOnlyInlineTests(path, text, broken)) throw new Refusal("that changes a test or a comment, not the code.");
-  const blob = await gitLine(root, ["hash-object", "-w", "--stdin"], { input: broken });
-  const tests = (await changedFiles(root, tree, chain.opened.base.tree)).filter((file) => isTest(chain, file.path));
-  const input = [...tests, { mode, id: blob, path }].map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");
+  const files = await withBaseTests(chain, tree, { path, mode, text: broken });
+  const input = files.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join("");
   return await withScratchIndex(chain.worktree, async (env) => {
     await git(root, ["read-tree", tree], { env });
     await git(root, ["update-index", "-z", "--index-info"], { env, input });
