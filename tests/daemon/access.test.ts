@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { addressOf, bystander, startDaemon, untilGone } from "../support/daemon.ts";
+import { addressOf, bystander, startDaemon, until, untilGone } from "../support/daemon.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 Deno.test("every route refuses a request without the token, and the token changes with each daemon", async () => {
@@ -32,7 +32,8 @@ for (const caller of ["shim", "command line"]) {
       const { pid, port, token, builtAt } = await startDaemon(box);
       Deno.kill(pid, "SIGKILL");
       await untilGone(pid);
-      using newcomer = bystander(port);
+      // The daemon's last thread, or another test's connection, may hold the port for a while.
+      using newcomer = await until(() => Promise.try(bystander, port).catch(() => {}), "the port is free", 150_000);
       if (reused) box.write({ "run/address": `${Deno.pid} ${port} ${token} ${builtAt}\n` }, box.state);
 
       if (caller === "shim") assert.equal((await box.before("Bash", { command: "ls" })).stdout, "");
