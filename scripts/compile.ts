@@ -6,7 +6,14 @@ import { PERMISSIONS } from "../src/core/self.ts";
 const NO_RUNTIME = 69;
 
 // A binary takes no engine flags when it starts, and the daemon needs this one to give memory back.
-const flags = [...PERMISSIONS, "--v8-flags=--expose-gc", "--no-config", "--no-lock", "--no-check", ...Deno.args];
+const flags = [
+  ...PERMISSIONS,
+  "--v8-flags=--expose-gc,--heap-growing-percent=25",
+  "--no-config",
+  "--no-lock",
+  "--no-check",
+  ...Deno.args,
+];
 const { code, stderr } = await new Deno.Command(Deno.execPath(), {
   args: ["compile", ...flags, "--output", "dist/assay-bin", "dist/assay.js"],
   stdout: "inherit",

@@ -4,10 +4,12 @@ import { exitWith } from "./cli/failure.ts";
 import { type OutputOptions, perform, USUAL_LIMITS } from "./cli/output.ts";
 import { showStatus } from "./cli/status.ts";
 import { type QUICK_COMMANDS, VERSION } from "./core/self.ts";
+import { relayHook } from "./daemon/hook-relay.ts";
 
 type Words = (typeof QUICK_COMMANDS)[number];
 
 const ACTIONS: Record<Words, (options: OutputOptions) => Promise<void>> = {
+  "hook": relayHook,
   "status": showStatus,
   "config": (options) => perform("config", {}, options),
   "log": (options) => perform("log", { limit: USUAL_LIMITS.log }, options),

@@ -1,4 +1,4 @@
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
 import { shellQuote } from "./text.ts";
 
@@ -21,8 +21,8 @@ const RUN = ["run", ...PERMISSIONS, "--quiet", "--no-config", "--no-lock", "--ex
 /** With room for all that starting up allocates, a command never pauses to collect garbage. */
 const QUICK_START = "--v8-flags=--min-semi-space-size=8";
 
-/** Commands that prompts and status lines call. Spelled just so, they start from a small file beside the executable. */
-export const QUICK_COMMANDS = ["status", "config", "log", "ledger", "trail list", "--version"] as const;
+/** What hooks, prompts and status lines call. Spelled just so, these start from a small file beside the executable. */
+export const QUICK_COMMANDS = ["hook", "status", "config", "log", "ledger", "trail list", "--version"] as const;
 export const QUICK_SUFFIX = ".quick.js";
 
 export function executablePath(): string {
@@ -33,7 +33,10 @@ export function executablePath(): string {
 
 /** Runs this executable again, as `assay ...args`. */
 export function selfCommand(args: string[], options: Deno.CommandOptions, v8Flags: string[] = []): Deno.Command {
-  const runtime = [...RUN, ...v8Flags.length > 0 ? [`--v8-flags=${v8Flags.join()}`] : [], executablePath()];
+  // Deno keeps one code cache for each URL, and other flags void it. Under one URL, each would evict the other's.
+  // The plain path ends the URL, so that `ps` still shows ".../assay daemon".
+  const path = executablePath(), tuned = [`--v8-flags=${v8Flags.join()}`, `${pathToFileURL(path)}?${args[0]}=${path}`];
+  const runtime = [...RUN, ...v8Flags.length > 0 ? tuned : [path]];
   return new Deno.Command(Deno.execPath(), { ...options, args: Deno.build.standalone ? args : [...runtime, ...args] });
 }
 
