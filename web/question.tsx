@@ -1,4 +1,5 @@
 import type { Child, FC } from "hono/jsx";
+import { REASON_LIMIT } from "../src/chain/decision-actions.ts";
 import type { Link } from "../src/daemon/page/waiting/source.ts";
 import { Prose } from "./parts.tsx";
 
@@ -40,7 +41,9 @@ export const Question: FC<Props> = ({ back, question, verb, grave, field, seen, 
           </>
         )}
       </label>
-      <textarea id="reason" name="reason" rows={3} maxlength={1000} required={field === "answer"}>{reason}</textarea>
+      <textarea id="reason" name="reason" rows={3} maxlength={REASON_LIMIT} required={field === "answer"}>
+        {reason}
+      </textarea>
       <div class="buttons">
         <button type="submit" class={grave ? "grave" : "primary"}>{verb}</button>
         <a class="button" href={back.href}>Cancel</a>

@@ -17,6 +17,12 @@ const WAYS_OUT = ["abandon", "pause", "take-over"];
 async function parkedChain({ action }: DecisionInput, { services, cwd }: CallContext): Promise<Chain | undefined> {
   const worktree = WAYS_OUT.includes(action) ? findWorktree(cwd) : undefined;
   const here = worktree && await services.chains.current(worktree);
+  // An aside that is paused already must not take the pause that is meant for the chain behind it.
+  if (worktree && action === "pause" && here?.paused && !here.ended) {
+    return services.chains.live(worktree.root).findLast(({ paused, place }) =>
+      !paused && place.branch === here.place.branch
+    );
+  }
   return worktree && (!here || here.ended) ? services.chains.live(worktree.root).at(-1) : undefined;
 }
 

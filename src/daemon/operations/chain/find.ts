@@ -26,7 +26,7 @@ export async function chainNamed({ services }: Pick<CallContext, "services">, id
 /** The chain of the caller's worktree and branch; failing that, one that its session owns elsewhere. */
 export async function chainOf(context: CallContext): Promise<Chain> {
   const { services: { chains }, caller, cwd } = context, worktree = findWorktree(cwd);
-  const here = worktree && await chains.current(worktree);
+  const here = worktree && await chains.current(worktree, { session: caller?.sessionId });
   if (here && !here.ended) return here;
   for (const owned of caller ? chains.ofSession(caller.sessionId).reverse() : []) {
     if (await chains.isCheckedOut(owned)) return owned;
