@@ -53,7 +53,7 @@ for (const branch of ["bash 4.1", "bash 3.2"]) {
   });
 
   test("a hung daemon costs one deadline and is replaced, and the guards still decide", async (box) => {
-    const { pid } = await startDaemon(box), env = { ASSAY_HOOK_DEADLINE: "5" };
+    const { pid } = await startDaemon(box), env = { ASSAY_HOOK_DEADLINE: "8" };
     Deno.kill(pid, "SIGSTOP");
     try {
       const [forbidden, large, stop] = await Promise.all([

@@ -30,7 +30,8 @@ Deno.test("with two versions in use the daemon is replaced once, and a review in
     for (let round = 0; round < 6; round++) {
       const { stdout } = await box.hook(...call);
       assert.equal(stdout, "");
-      seen.add(addressOf(older)?.token ?? old.token);
+      // Between the two daemons there is no address.
+      seen.add(await Promise.try(() => addressOf(older).token).catch(() => old.token));
     }
   };
   const call = { tool_name: "Bash", tool_input: { command: "ls" }, session_id: "busy" };
