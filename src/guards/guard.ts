@@ -50,6 +50,8 @@ export interface GuardContext extends Surroundings {
   createdBySession(path: string): boolean;
   /** Whether `path` is in a worktree that a builder of this session holds, and the caller does not. */
   isOthersWork?(path: string): boolean;
+  /** The flow at work in this session that posts on a pull request itself, if there is one. */
+  postingFlow?(): string | undefined;
   /** The latest chain of a worktree's branch. This reads the whole tree, so ask only about a suspect call. */
   chainAt(worktree: Worktree): Promise<ChainStanding | undefined>;
 }
