@@ -14,6 +14,8 @@ export interface Turn {
   readonly point?: string;
   /** The model has called `decide` since the last hold. */
   readonly askedPerson?: boolean;
+  /** The model has called `plan` since the last hold. */
+  readonly proposed?: boolean;
 }
 
 export const FRESH_TURN: Turn = { holds: 0, stalled: 0 };
@@ -48,7 +50,8 @@ export function decideHold(assessment: Assessment, turn: Turn, { busy, planning,
   if (turn.idleOn && (!record.approved || record.opened.aside)) return { kind: "pass" };
   // A question need not look like one, and a hold would press the model to answer it itself.
   const relayed = next.step.by === "person" && next.wantsAnswer && record.lastStep === next.step.text;
-  const waits = relayed || next.step.by === "person" && (turn.askedPerson || next.step.rests);
+  const declined = turn.proposed && !record.approved && ["plan", "approval"].includes(next.id);
+  const waits = relayed || declined || next.step.by === "person" && (turn.askedPerson || next.step.rests);
   if (waits || asksQuestion(lastMessage)) return { kind: "question" };
   const point = pointOf(assessment), stalled = point === turn.point ? turn.stalled : 0;
   if (stalled >= HOLDS_WITHOUT_PROGRESS) return { kind: "release", why: `${stalled} holds without progress` };

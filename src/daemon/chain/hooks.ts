@@ -88,6 +88,7 @@ export class ChainHooks {
     if (tool === `${TOOL_PREFIX}report` && payload.agent_id && agentKindOf(payload.agent_type)) {
       return this.seating.onReport(payload, owned);
     }
+    if (tool === `${TOOL_PREFIX}plan`) { for (const chain of owned) this.turns.notePlan(chain); }
     if (tool === `${TOOL_PREFIX}decide`) return this.beforeDecision(payload, worktree, owned);
     return edits ? this.beforeEdit(payload, owned) : undefined;
   }

@@ -40,6 +40,11 @@ export class Turns {
     this.turns.set(chain.id, { ...turn, idleOn: undefined, askedPerson: askedPerson || turn.askedPerson });
   }
 
+  /** If the chain still has no approval at Stop, the person has said no, and is not to be asked again. */
+  notePlan(chain: Chain): void {
+    this.turns.set(chain.id, { ...this.turnOf(chain), proposed: true });
+  }
+
   /** Whether the person's latest prompt has led to no work on the chain, and so may be about something else. */
   isIdle(chain: Chain): boolean {
     return this.turnOf(chain).idleOn !== undefined;

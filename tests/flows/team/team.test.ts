@@ -140,7 +140,7 @@ Deno.test("a builder does not cover the lead's shell edit, and a person can call
   Deno.removeSync(join(box.project, "lead.txt"));
   assert.match(await team.next(), /Next: person\.txt changed/);
   assert.match((await team.decide("confirm", "authorship")).reason, /ask for them\?[^]*person\.txt/);
-  assert.match(await team.until(), /is proven[^]*authorship: a person edited person\.txt/);
+  assert.match(await team.until(), /is proven[^]*authorship: a person answers for the edits to person\.txt/);
 });
 
 Deno.test("a builder that dies with its session leaves work that the next one takes up", async () => {
