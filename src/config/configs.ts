@@ -12,7 +12,7 @@ export interface LoadedConfig {
   readonly config: Config;
   /** Each names a file and a key. A faulty file can tighten, and loosens nothing. */
   readonly problems: readonly string[];
-  /** `assay off` has switched this repository's guards off. */
+  /** `assay off` has switched this repository off. */
   readonly offHere?: boolean;
   /** What the project's file would loosen, once a person trusts that content. */
   readonly untrusted?: { readonly file: string; readonly values: Partial<Config>; readonly grant: string };

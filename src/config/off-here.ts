@@ -6,7 +6,7 @@ import type { Config } from "./config.ts";
 import type { Configs, LoadedConfig } from "./configs.ts";
 import { setKeys } from "./edit.ts";
 
-export const OFF_HERE = "The guards are switched off in this repository. `assay on` undoes that.";
+export const OFF_HERE = "Assay is switched off in this repository. `assay on` undoes that.";
 
 /** One name for all the worktrees of a repository. A folder that is in none stands for itself. */
 function repositoryOf(folder: string): string {

@@ -1,7 +1,7 @@
 import { type HookEvent, parseHookMessage } from "../claude/event.ts";
 import { TOOL_PREFIX } from "../claude/names.ts";
 import { mergeReplies, renderReply, type Reply } from "../claude/reply.ts";
-import { findWorktree } from "../git/worktree.ts";
+import { findWorktree, type Worktree } from "../git/worktree.ts";
 import { despiteStoreFault } from "../store/fault.ts";
 import { announceCall } from "./calls.ts";
 import { answerCanary, CANARY_SESSION } from "./canary.ts";
@@ -27,24 +27,27 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
 
   if (worktree) await services.arrivals.note(event, worktree)?.catch(despiteStoreFault);
 
-  let reply = mergeReplies(await services.guarding.on(event, worktree), services.trailing.on(event, worktree));
-  if (name === "SessionStart" || name === "UserPromptSubmit") {
-    reply = mergeReplies(reply, { notice: services.configNotices.for(services.configs.for(worktree?.root), session) });
-  }
-  if (reply?.decision?.verdict === "deny") return reply;
-  if (name !== "PreToolUse") {
-    reply = mergeReplies(
-      reply,
-      await onModeEvent(services, event, worktree).catch((error) => void log(services.home, error)),
-    );
-  }
-  const own = name === "PreToolUse" && tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
-  const chainReply = mergeReplies(reply, await services.chainHooks.on(event, worktree).catch(despiteStoreFault));
-  // A turn that is held has not ended, and the person is not there to be told of a version.
-  const isHeld = name === "Stop" && chainReply?.context;
-  if (name !== "PreToolUse") {
-    return mergeReplies(chainReply, isHeld ? undefined : await services.tracking.on(event, worktree));
-  }
+  const guarded = mergeReplies(await services.guarding.on(event, worktree), services.trailing.on(event, worktree));
+  if (guarded?.decision?.verdict === "deny") return guarded;
+  if (name !== "PreToolUse") return mergeReplies(guarded, await accompany(services, event, worktree));
+
+  const own = tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
+  const reply = mergeReplies(guarded, await services.chainHooks.on(event, worktree).catch(despiteStoreFault));
   // The person must see the daemon's own question, whatever else wants to ask.
-  return own ? mergeReplies(await announceCall(services, own, payload), chainReply) : chainReply;
+  return own ? mergeReplies(await announceCall(services, own, payload), reply) : reply;
+}
+
+/** What Assay says of its own accord. After `assay off` that is nothing, though it keeps its records. */
+async function accompany(services: Services, event: HookEvent, worktree?: Worktree): Promise<Reply | undefined> {
+  const { hook_event_name: name, session_id: session } = event.payload, config = services.configs.for(worktree?.root);
+  const begins = name === "SessionStart" || name === "UserPromptSubmit";
+  let reply = mergeReplies(
+    begins && !config.offHere ? { notice: services.configNotices.for(config, session) } : undefined,
+    await onModeEvent(services, event, worktree).catch((error) => void log(services.home, error)),
+  );
+  reply = mergeReplies(reply, await services.chainHooks.on(event, worktree).catch(despiteStoreFault));
+  if (config.offHere) return undefined;
+  // A turn that is held has not ended, and the person is not there to be told of a version.
+  const isHeld = name === "Stop" && reply?.context;
+  return isHeld ? reply : mergeReplies(reply, await services.tracking.on(event, worktree));
 }

@@ -49,7 +49,7 @@ export function checkConfig(home: string, root: string, untrusted: readonly stri
     const detail = `This project's config would loosen ${untrusted.join(", ")}, and is not trusted yet.`;
     checks.push(warn("config", detail, "Read it, then run `assay config trust`."));
   }
-  if (offHere) checks.push(warn("config", "The guards are switched off in this repository.", "Run `assay on`."));
+  if (offHere) checks.push(warn("config", "Assay is switched off in this repository.", "Run `assay on`."));
   else if (off.length > 0) {
     checks.push(warn("config", `Switched off: ${off.join(", ")}.`, "Run `assay on`, or edit the project's config."));
   }

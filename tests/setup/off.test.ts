@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { openChain, QUICK } from "../support/chain.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const verdictIn = async (box, cwd, command = "git commit --no-verify") =>
@@ -61,4 +62,28 @@ Deno.test("off works when the daemon cannot start, and the ledger hears of it la
   assert.equal(await verdictIn(box, box.project), undefined);
   Deno.removeSync(blocker);
   assert.deepEqual((await box.json(["ledger"])).map(({ subject }) => subject), [`guards in ${box.project}`]);
+});
+
+Deno.test("after off, an open chain holds no turn, refuses no edit and adds no text, and on brings it back", async () => {
+  await using chain = await openChain({ ...QUICK, work: {}, config: { strictTdd: true, zen: true } });
+  const { box } = chain;
+  await box.assay(["feature", "add", "Export"]);
+  const spoken = async (session_id) => {
+    await chain.prompt();
+    box.write({ "notes.js": `// ${session_id}\n` });
+    const replies = [
+      await chain.stop(),
+      await box.before("Write", { file_path: join(box.project, "app.js"), content: "run();\n" }),
+      await chain.hook("SessionStart", { source: "compact" }),
+      await chain.prompt(),
+      await box.hook("SessionStart", { session_id, source: "startup" }),
+    ];
+    return replies.map(({ stdout }) => stdout !== "");
+  };
+
+  await box.assay(["off"]);
+  assert.deepEqual(await spoken("while-off"), [false, false, false, false, false]);
+  assert.equal((await chain.status()).state, "open");
+  await box.assay(["on"]);
+  assert.deepEqual(await spoken("while-on"), [true, true, true, true, true]);
 });

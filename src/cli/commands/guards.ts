@@ -44,7 +44,7 @@ export function addGuardCommands(program: Command): void {
     .option("--guard <name>", "only this guard's")
     .action((options) => perform("log", { limit: options.limit, guard: options.guard }, options));
 
-  reportingCommand(program, "off [guard]", "switch this repository's guards off, or one guard in every project")
+  reportingCommand(program, "off [guard]", "switch Assay off in this repository, or one guard in every project")
     .option("--everywhere", "all guards, in every project")
     .option("--reason <text>", "why, for the ledger")
     .action((guard, options) => turn("off", guard, options));

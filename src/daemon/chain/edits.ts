@@ -54,7 +54,8 @@ export async function onEdit(
   }
   // An aside that was left unfinished has no say in the person's later work.
   const idle = !seat && services.chainHooks.turns.isIdle(chain);
-  const reason = !chain.paused && !(idle && chain.opened.aside) &&
+  const lifted = chain.paused || !seat && services.configs.for(chain.place.root).offHere;
+  const reason = !lifted && !(idle && chain.opened.aside) &&
     (flowOf(chain.plan).refuseEdit?.(chain, { path, seat }) ?? refusedByTdd(services, chain, file, path, input));
   const applies = reason && findWorktree(file)?.root === root && await services.chains.isCheckedOut(chain);
   if (applies && !await git(root, ["check-ignore", "--", path], { accept: [1] })) {

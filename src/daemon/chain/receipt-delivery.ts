@@ -19,7 +19,8 @@ async function followPush(
   const surroundings = { cwd: payload.cwd, home: client.home, tmpdir: client.tmpdir, worktree };
   for (const call of effectsOf({ tool: "Bash", input: payload.tool_input ?? {} }, surroundings).git) {
     const pushed = call.subcommand === "push" && findWorktree(call.cwd ?? payload.cwd);
-    if (!pushed || !(await services.chains.current(pushed))?.concluded) continue;
+    if (!pushed || services.configs.for(pushed.root).offHere) continue;
+    if (!(await services.chains.current(pushed))?.concluded) continue;
     if (await readNote(pushed.root, (await resolveCommit(pushed.root, "HEAD")).tree) === undefined) continue;
     const destinations = await destinationsOf(call, pushed, await currentBranch(pushed));
     for (const remote of new Set(destinations.map(({ remote }) => remote))) {

@@ -82,6 +82,7 @@ export class Turns {
     );
     await chain.note("model", payload.last_assistant_message ?? "");
     if (busy && !chain.concluded) return undefined;
+    if (this.services.configs.for(chain.place.root).offHere) return void await this.endTurn(chain);
 
     const snapshot = await chain.snapshot();
     // The proven work may have left for another branch, with nothing new in its place.

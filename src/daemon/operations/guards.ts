@@ -10,6 +10,7 @@ import { type Operation, operation, type Outcome } from "../operation.ts";
 
 const MAX_EFFECTS_SHOWN = 20;
 const ALWAYS_ON = "The own-state, browser and reviewer guards stay on; `assay uninstall` removes them too.";
+const ONLY_GUARDS = "An open chain still holds its turns. `assay off` in its repository ends that too.";
 const NO_OBJECTION = { verdict: "pass", reason: "No guard objects, so your own permissions decide." };
 
 function describeEffects({ invocations, files }: Effects): string[] {
@@ -54,8 +55,12 @@ const log = operation({
 });
 
 export function switchedHere(repository: string, on: boolean): Outcome {
-  const more = on ? "" : ` \`assay on\` there undoes it, and other projects are as they were.\n${ALWAYS_ON}`;
-  return { data: { on, repository }, text: `Switched the guards ${on ? "on" : "off"} in ${repository}.${more}` };
+  const text = on ? `Switched Assay on in ${repository}.` : [
+    `Switched Assay off in ${repository}. \`assay on\` there undoes it, and other projects are as they were.`,
+    "It holds no turn there, asks nothing and adds no text. An open chain waits, and the trail still lists sessions.",
+    ALWAYS_ON,
+  ].join("\n");
+  return { data: { on, repository }, text };
 }
 
 const switching = (name: "on" | "off") =>
@@ -78,7 +83,7 @@ const switching = (name: "on" | "off") =>
       const overridden = meant.filter(({ key }) => config[key] !== on).map(({ name }) => name);
       const text = [
         `Switched ${name}: ${guards.join(", ")}.${on ? "" : ` \`assay on${guard ? ` ${guards[0]}` : ""}\` undoes it.`}`,
-        ...on || guard ? [] : [ALWAYS_ON],
+        ...on || guard ? [] : [ONLY_GUARDS, ALWAYS_ON],
         ...offHere
           ? [OFF_HERE]
           : overridden.map((name) => `This project's .assay/config.json keeps ${name} ${on ? "off" : "on"} here.`),
