@@ -67,6 +67,11 @@ function isOthersWork(path: string, payload: Payload, chains: Chains | undefined
   }) ?? false;
 }
 
+function postingFlow(session: string, chains: Chains | undefined): string | undefined {
+  return chains?.ofSession(session).filter(({ paused, concluded }) => !paused && !concluded)
+    .map(({ plan }) => plan.flow).find((flow) => flow === "pr-review" || flow === "pr-fix");
+}
+
 export function guardContext({ payload, client }: HookEvent, known: Knowledge): GuardContext {
   const { agent_id: id, agent_type: type = "" } = payload, { chains, worktree } = known;
   const tools = type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined;
@@ -86,6 +91,7 @@ export function guardContext({ payload, client }: HookEvent, known: Knowledge): 
     agent: id ? { id, type, tools, root: seatRootOf(payload, chains) } : undefined,
     chainOpen,
     isOthersWork: (path) => isOthersWork(path, payload, chains),
+    postingFlow: () => postingFlow(payload.session_id, chains),
     chainAt: (worktree) => standingAt(worktree, chains),
     unattended: chainOpen && !client.attended,
     dryRun: false,

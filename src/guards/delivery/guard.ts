@@ -6,7 +6,7 @@ import type { ChainStanding, Guard, GuardContext, Verdict } from "../guard.ts";
 import { type ForgeCall, forgeCallOf, forgeToolCall } from "./forge-calls.ts";
 import { asksForMerge, defaultDestination, type Destination, destinationsOf, pushedSince } from "./pushes.ts";
 
-/** Asks before unproven work leaves the machine, and before the model merges a chain's pull request. */
+/** Asks before unproven work leaves the machine, and before the model merges, or posts what a chain is to post. */
 export const deliveryGuard: Guard = {
   name: "delivery",
   switch: "guards.delivery",
@@ -19,9 +19,16 @@ export const deliveryGuard: Guard = {
   },
 };
 
+const LEFT_TO_ASSAY = "Assay's `next` does that itself, after its checks and your yes. Approve only to bypass it.";
+
 async function questionsOn(steps: (GitCall | ForgeCall)[], context: GuardContext): Promise<Verdict | undefined> {
   const chains = new Map<string, ChainStanding | undefined>(), questions = new Set<string>();
   for (const step of steps) {
+    if ("action" in step && step.action === "post") {
+      const flow = context.postingFlow?.();
+      if (flow) questions.add(`${step.what} posts on a pull request while ${flow} is open. ${LEFT_TO_ASSAY}`);
+      continue;
+    }
     const worktree = findWorktree(step.cwd ?? context.cwd);
     if (!worktree) continue;
     if (!chains.has(worktree.root)) chains.set(worktree.root, await context.chainAt(worktree));
