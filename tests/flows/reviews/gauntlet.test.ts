@@ -94,3 +94,19 @@ Deno.test("a build's critical finding still blocks when the chain turns into a g
   await chain.review();
   assert.match(await chain.next(), /critical finding blocks/);
 });
+
+Deno.test("code that meets the bar is not proven before a code review, whose fix costs no round", async () => {
+  await using chain = await open({ details: { artifact: ["app.txt", "count.js"], rounds: 1 } });
+  const pass = async (code) => {
+    chain.box.write({ ...QUICK.work, "count.js": code });
+    for (const seat of ["critic 1", "critic 2"]) await sit(chain, seat, critique([true], "four"));
+    return await chain.next();
+  };
+  assert.match(await pass("eval(input);\n"), /Spawn .*general/);
+  assert.equal((await chain.box.before("Bash", { command: "git push origin main" })).verdict, "ask");
+  assert.match((await panel(chain, [finding("count.js", "eval(input)")]))[0].brief, /critics will check it/);
+  assert.match(await chain.next(), /critical finding blocks/);
+  assert.match(await pass("parse(input);\n"), /Spawn .*fixes/);
+  await chain.review(() => ({ verdicts: [{ id: "F1", verdict: "fixed", reason: "It parses" }] }));
+  assert.match(await chain.next(), /is proven/);
+});

@@ -74,7 +74,7 @@ export function prepareCharter(plan: Plan, { worktree: { root }, live }: Opening
     before && seriesOf(before.plan) !== seriesOf({ ...plan, details }) && "Changes the frozen bar.",
     `May change only ${oneLine(artifact.join(", "))}.`,
     references.length > 0 && `Compared with ${oneLine(references.join(", "))}.`,
-    `Up to ${count(details.rounds, "round")}, in place of a code review.`,
+    `Up to ${count(details.rounds, "round")}. Changed code is then reviewed too.`,
   ];
   return { details, judgedBy: "critics", notes: notes.filter((note) => typeof note === "string") };
 }

@@ -11,7 +11,7 @@ import {
   unmet,
   type Verdict,
 } from "../../obligations/obligation.ts";
-import { findings, review } from "../../obligations/review.ts";
+import { findings, reproductions, review } from "../../obligations/review.ts";
 import { suite } from "../../obligations/suite.ts";
 import { testChanges } from "../../obligations/test-changes.ts";
 import type { ChainRecord } from "../../record.ts";
@@ -19,7 +19,7 @@ import type { Flow } from "../definition.ts";
 import { barOf, prepareCharter } from "./charter.ts";
 import { critic, type Critique, describeCritique } from "./critic.ts";
 import { roundOn, roundsLeft, treesJudged } from "./rounds.ts";
-import { refuseEdit, scope } from "./scope.ts";
+import { changesCode, refuseEdit, scope } from "./scope.ts";
 
 const rulingsOf = (record: ChainRecord): Critique[] =>
   treesJudged(record).flatMap((tree) => roundOn(record, tree).ruling ?? []);
@@ -64,6 +64,12 @@ function improved(situation: Situation): Obligation[] {
   return [{ id: "change", ...unmet("nothing has changed since the base", { by: "person", text }) }];
 }
 
+/** Critics judge only the bar, so changed code is reviewed as in a build. Nor does a gauntlet clear a build's findings. */
+function codeReview(situation: Situation): Obligation[][] {
+  const due = changesCode(situation) || situation.record.review.findings.length > 0;
+  return due ? [reproductions(situation), review(situation), findings(situation)] : [];
+}
+
 /** Improves an artifact until fresh critics find that it meets a frozen bar. No critic can outvote a command. */
 export const gauntlet: Flow = {
   prepare: prepareCharter,
@@ -75,8 +81,7 @@ export const gauntlet: Flow = {
     [testChanges, suite, checkedCriteria].flatMap((obligationsOf) => obligationsOf(situation)),
     [{ id: "bar", ...barVerdict(situation) }, ...items(situation)],
     improved(situation),
-    // Turning to a gauntlet clears no finding of a build.
-    ...situation.record.review.findings.length > 0 ? [review(situation), findings(situation)] : [],
+    ...codeReview(situation),
   ],
 
   conclusion({ situation: { record } }) {

@@ -36,5 +36,10 @@ export function treesJudged({ crew }: ChainRecord): string[] {
 
 export function roundsLeft(record: ChainRecord): number {
   const granted = record.decided("extend").reduce((sum, { rounds }) => sum + rounds, charterOf(record).rounds);
-  return granted - treesJudged(record).length;
+  // A round that finds the bar met is free, so that fixing a code review's finding cannot use up the last one.
+  const isSpent = (tree: string) => {
+    const { ruling } = roundOn(record, tree);
+    return !ruling || Boolean(ruling.gap);
+  };
+  return granted - treesJudged(record).filter(isSpent).length;
 }

@@ -17,7 +17,10 @@ import type { Edit } from "../definition.ts";
 import { entryKind } from "../entries.ts";
 import { charterOf, fingerprint } from "./charter.ts";
 
-const looks = entryKind<{ tree: string; fault?: string; remedy?: string }>("scope");
+const looks = entryKind<{ tree: string; code: boolean; fault?: string; remedy?: string }>("scope");
+
+const PROSE_OR_PICTURE =
+  /(?<!(CMakeLists|requirements[^/]*|constraints))\.txt$|\.(md|rst|adoc|tex|png|jpe?g|gif|webp|pdf)$/i;
 
 const OR_AMEND = "If the charter is wrong, amend the `plan`, which the user has to approve.";
 
@@ -50,8 +53,15 @@ async function faultIn(chain: Chain, tree: string, bystanders: string[]): Promis
 
 const look: Action = async (chain) => {
   const { tree, bystanders } = await chain.snapshot(), [fault, remedy] = await faultIn(chain, tree, bystanders) ?? [];
-  await chain.append(looks.fact({ tree, fault, remedy }));
+  const changed = await changedFiles(chain.place.root, chain.opened.base.tree, tree);
+  await chain.append(
+    looks.fact({ tree, code: changed.some(({ path }) => !PROSE_OR_PICTURE.test(path)), fault, remedy }),
+  );
 };
+
+/** Whether the tree differs from the base in code, which includes what was edited before the gauntlet began. */
+export const changesCode = ({ record, tree }: Situation): boolean =>
+  looks.all(record).some((look) => look.tree === tree && look.code);
 
 /** Only the artifact has changed. A reference may be outside the tree, so each `next` looks again. */
 export function scope({ record, tree, retryBefore }: Situation): Obligation {
