@@ -16,8 +16,8 @@ const ON_A_DIFF = `Read the files around the diff before you judge it. ${REPORT_
 
 - \`critical\`: wrong behaviour, a security hole, lost data, or a criterion that is not met. It blocks the change.
 - \`important\`: a real weakness that can ship, such as a missing test. \`suggestion\`: taste.
-- \`quote\` is text copied from the file at \`path\` and \`line\`. For something missing, quote a removed line or the \
-criterion. Assay checks each quote, and sets aside a finding whose quote is not there.`;
+- \`quote\` is text copied from the file at \`path\` and \`line\`. For something missing, quote a removed line, with its old \
+number, or the criterion. Assay checks each quote, and sets aside a finding whose quote is not there.`;
 
 const REPRODUCTIONS =
   "- Add `reproduction` only for a short shell command that fails because of the fault; it costs the user a question.";
@@ -56,13 +56,13 @@ export interface BriefFacts {
 }
 
 function planAndEvidence({ situation, obligations }: Assessment): Section[] {
-  const { title, criteria } = situation.record.plan;
+  const { title, criteria, judgedBy = "a person" } = situation.record.plan;
   const evidence = obligations.filter(({ id }) => /^(suite|criterion|reproduction|tdd)/.test(id));
   return [
     [
       `Approved plan: ${oneLine(title)}`,
       criteria.map(({ text, check }, index) =>
-        `${index + 1}. ${oneLine(text)} (${check ? `check: ${showCommand(check)}` : "a person will check it"})`
+        `${index + 1}. ${oneLine(text)} (${check ? `check: ${showCommand(check)}` : `${judgedBy} will check it`})`
       ).join("\n"),
     ],
     [

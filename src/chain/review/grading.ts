@@ -29,6 +29,10 @@ export class Quotable {
       (this.masked ??= new Quotable(redact(this.text))).locate(unmarked, line);
   }
 
+  occurrences(quote: string): number {
+    return this.whole.split(squeeze(quote.replace(/^-/gm, ""))).length - 1;
+  }
+
   /** Where `quote` stands, whitespace aside: at `line` if it is there, otherwise as near to it as it occurs. */
   locate(quote: string, line: number | undefined): Located | undefined {
     const wanted = squeeze(quote), { lines, whole } = this;
@@ -62,6 +66,8 @@ export interface Sources {
   folder: string;
   /** The reviewed tree, then the earlier ones whose removed lines may be quoted. */
   trees: string[];
+  /** The former paths of renamed files. */
+  formerly?: ReadonlyMap<string, string>;
   criteria: string[];
   /** A plan under review, which is cited by the path "plan". */
   plan?: string;
@@ -70,12 +76,13 @@ export interface Sources {
 /** Checks each quote against git's copy of the reviewed tree. No file on disk is read. */
 export async function gradeFindings(
   filed: Omit<GradedFinding, "grade">[],
-  { root, copy = root, folder, trees, criteria, plan }: Sources,
+  { root, copy = root, folder, trees, formerly, criteria, plan }: Sources,
 ): Promise<GradedFinding[]> {
   const spellings = (written: string) => {
     const path = written.replace(/:\d+([-:]\d+)?$/, "");
     const others = isAbsolute(path) ? [realPath(path)] : [join(folder, path), path.replace(/^[ab]\//, "")];
-    return [...new Set([written, path, ...others].flatMap((one) => treePath(copy, one) ?? []))];
+    const named = [written, path, ...others].flatMap((one) => treePath(copy, one) ?? []);
+    return [...new Set([...named, ...named.flatMap((one) => formerly?.get(one) ?? [])])];
   };
   const paths = [...new Set(filed.flatMap(({ path }) => spellings(path)))];
   const files = await Promise.all(trees.map((tree) => readFiles(root, tree, paths))),
@@ -83,12 +90,18 @@ export async function gradeFindings(
   const quotable = (text: string) => ready.getOrInsertComputed(text, () => new Quotable(text));
 
   function grade(finding: Omit<GradedFinding, "grade">): GradedFinding {
-    for (const [index, tree] of trees.entries()) {
-      for (const path of spellings(finding.path)) {
+    const [first, ...others] = trees.flatMap((tree, index) =>
+      spellings(finding.path).flatMap((path) => {
         const text = files[index].get(path), found = text !== undefined && quotable(text).find(finding);
-        if (found) return { ...finding, ...found, path, foundIn: { tree } };
-      }
-    }
+        return found ? [{ source: quotable(text), place: { ...found, path, foundIn: { tree } } }] : [];
+      })
+    );
+    // A removed line may have a twin that is still there, and that the finding is not about.
+    const removed = first?.place.grade === "moved" &&
+      others.find(({ source, place }) =>
+        place.grade === "verified" && source.occurrences(finding.quote) > first.source.occurrences(finding.quote)
+      );
+    if (first) return { ...finding, ...(removed || first).place };
     const inPlan = plan !== undefined && quotable(plan).find(finding);
     if (inPlan) return { ...finding, ...inPlan, path: "plan", foundIn: "criteria" };
     const path = spellings(finding.path)[0] ?? finding.path;

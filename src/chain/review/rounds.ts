@@ -15,6 +15,7 @@ import { blocks, type Finding } from "./findings.ts";
 import { gradeFindings } from "./grading.ts";
 import { writeInertCopy } from "./inert-copy.ts";
 import { chooseSeats, sensitiveAmong } from "./panel.ts";
+import { changedPaths } from "./renames.ts";
 import type { Spawn } from "./review.ts";
 import { readTeam, type Team } from "./team.ts";
 
@@ -113,12 +114,14 @@ export async function fileReport(
   filed: Omit<GradedFinding, "grade">[],
   rulings: Ruling[],
 ): Promise<GradedFinding[]> {
+  const files = filed.length > 0 ? await changedPaths(chain.place.root, round.from, round.tree) : [];
   const graded = await gradeFindings(filed, {
     root: chain.place.root,
     copy: round.subject?.root,
     plan: round.subject?.plan,
     folder: chain.folder,
     trees: [...new Set([round.tree, round.from, ...round.subject ? [] : [chain.opened.base.tree]])],
+    formerly: new Map(files.map(({ path, oldPath }) => [path, oldPath])),
     criteria: chain.plan.criteria.map(({ text }) => text),
   });
   const findings = graded.map((finding) => ({

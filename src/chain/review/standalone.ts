@@ -92,10 +92,7 @@ export function missingSeats({ review }: ChainRecord): string | undefined {
 
 const summaries = entryKind<{ stale: boolean }>("summary");
 
-/**
- * The last step, which only `next` takes: a review that ended at a Stop would never be read.
- * `isStale` says whether the reviewed thing has been edited since.
- */
+/** The tally, which is out of date if `isStale` finds that the reviewed thing has been edited since. */
 export function summary({ record }: Situation, isStale: (chain: Chain) => boolean | Promise<boolean>): Obligation {
   const made = summaries.last(record), id = "summary";
   const act: Action = async (chain) => await chain.append(summaries.fact({ stale: await isStale(chain) }));

@@ -176,3 +176,52 @@ Deno.test("each line of a hunk is numbered, whatever its text looks like", () =>
     { seed: 1 },
   );
 });
+
+Deno.test("pr-review pins findings in renamed and deleted files, and on a removed line that has a twin", {
+  ignore: lacksClient("github"),
+}, async () => {
+  const twins = LONG.replace("line 5;", "check();").replace("line 25;", "check();");
+  await using s = await scene({ kind: "github", files: { "old.txt": LONG, "gone.txt": "bye\n", "twins.txt": twins } });
+  const { box, forge, agent } = s;
+  openPull(box, forge, () => {
+    box.git("mv", "old.txt", "new.txt");
+    box.git("rm", "-q", "gone.txt");
+    box.write({ "new.txt": LONG.replace("line 2;\n", ""), "twins.txt": twins.replace("check();\n", "") });
+  });
+  await start(agent, "pr-review");
+  await panel(agent, [
+    finding("new.txt", "line 2;", { line: 2, claim: "Removed" }),
+    finding("new.txt", "line 4;", { line: 3, claim: "Context" }),
+    finding("gone.txt", "bye", { claim: "Deleted" }),
+    finding("twins.txt", "check();", { line: 5, claim: "Twin" }),
+  ]);
+  await agent.next();
+  const { reason } = await agent.decide("confirm", "publish", { approve: false });
+  assert.deepEqual(reason.replaceAll(" **critical**:", "").split("\n").slice(-4), [
+    "new.txt:2 Removed",
+    "new.txt:3 Context",
+    "gone.txt:1 Deleted",
+    "twins.txt:5 Twin",
+  ]);
+});
+
+Deno.test("pr-review keeps every wish, also one after the yes, and asks nobody about a request that has moved", {
+  ignore: lacksClient("github"),
+}, async () => {
+  await using s = await scene({ kind: "github" });
+  const { box, forge, agent } = s, pull = openPull(box, forge, QUICK.work);
+  await start(agent, "pr-review");
+  await panel(agent, [finding("app.txt", "four", { claim: "Unwanted" })]);
+  await agent.next();
+  await agent.next({ submit: { omit: ["F1"] } });
+  await agent.next({ submit: { inline: false } });
+  assert.doesNotMatch((await agent.decide("confirm", "publish")).reason, /Unwanted/);
+  assert.match(await agent.next({ submit: { publish: false } }), /not published, by choice/);
+
+  await start(agent, "pr-review");
+  await panel(agent, [finding("app.txt", "four")]);
+  box.commit();
+  box.git("push", "-q");
+  assert.match(await agent.next(), /has new commits[^]*F1 \(critical\)/);
+  assert.deepEqual(pull.reviews, []);
+});

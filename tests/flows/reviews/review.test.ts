@@ -130,3 +130,25 @@ Deno.test("plan-review refuses what is no plan, and reads nothing outside the wo
     assert.match((await agent.call("do", starting("plan-review", details))).text, said);
   }
 });
+
+Deno.test("plan-review leaves no aspect out of a plan in another language", async () => {
+  await using s = await scene();
+  await start(s.agent, "plan-review", { text: "Kennwörter in src/user_auth.py prüfen, dann die Spalte löschen." });
+  const reviewers = await panel(s.agent);
+  assert.ok(reviewers.some(({ seat }) => seat === "security"));
+  assert.match(reviewers.at(-1).brief, /No seat has these.*\n- data: Is stored data safe/);
+});
+
+Deno.test("review leaves out what upstream has, when the fork's main line lags behind", async () => {
+  await using s = await scene();
+  const { box, agent } = s;
+  for (const remote of ["origin", "upstream"]) {
+    box.write({ [`${remote}.txt`]: "theirs\n" });
+    box.commit();
+    box.git("remote", "add", remote, join(box.home, remote));
+    box.git("update-ref", `refs/remotes/${remote}/main`, "HEAD");
+  }
+  box.write(QUICK.work);
+  await start(agent, "review");
+  assert.doesNotMatch((await agent.spawn()).brief, /theirs/);
+});

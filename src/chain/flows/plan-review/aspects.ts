@@ -1,3 +1,5 @@
+import { bullets } from "../../../core/text.ts";
+
 /** Every plan gets these seats. */
 const CORE = {
   completeness: "Does the plan deliver its goal? Match each requirement to a step. Look for gaps, unstated " +
@@ -62,5 +64,10 @@ export function aspectsFor(plan: string, asked: readonly Specialist[]): [string,
     .sort((one, other) => Number(other.name === "security") - Number(one.name === "security") || other.hits - one.hits);
   const joining = new Set([...asked, ...called.slice(0, UNASKED_SPECIALISTS).map(({ name }) => name)]);
   const specialists = [...joining].map((name): [string, string] => [name, SPECIALISTS[name].task]);
-  return [...Object.entries(CORE), ...specialists, ["judge", JUDGE]];
+  // Keywords miss another language and other words, so what has no seat falls to the judge.
+  const rest = SPECIALIST_NAMES.filter((name) => !joining.has(name)).map((name) =>
+    `${name}: ${SPECIALISTS[name].task}`
+  );
+  const unseated = rest.length > 0 ? `\n\nNo seat has these. Check each that the plan touches:\n${bullets(rest)}` : "";
+  return [...Object.entries(CORE), ...specialists, ["judge", JUDGE + unseated]];
 }

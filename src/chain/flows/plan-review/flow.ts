@@ -10,7 +10,7 @@ import type { Chain } from "../../chain.ts";
 import type { Section } from "../../crew/persona.ts";
 import type { Action } from "../../obligations/obligation.ts";
 import type { ChainRecord } from "../../record.ts";
-import { nameOfRole, personaRoles } from "../../review/panel.ts";
+import { nameOfRole, personaRoles, sensitiveAmong } from "../../review/panel.ts";
 import {
   missingSeats,
   panel,
@@ -40,7 +40,7 @@ interface Details extends Pick<z.infer<typeof detailsSchema>, "aspects"> {
 
 const detailsOf = ({ plan }: ChainRecord): Details => plan.details as Details;
 
-const open: Action = async (chain) => {
+const open: Action = async (chain, { config }) => {
   const { text, aspects } = detailsOf(chain), { root } = chain.place, trusted = chain.opened.base.tree;
   const [{ tree }, team] = await Promise.all([chain.snapshot(), readTeam(root, trusted)]), named = pathsNamedIn(text);
   const absent = named.filter((path) =>
@@ -51,7 +51,11 @@ const open: Action = async (chain) => {
     ["Named in the plan and not there, so it has to create them", someOf(absent, 40)],
     relayedRequest(chain),
   ];
-  const roles = [...aspectsFor(text, aspects), ...personaRoles(team.personas, named).map((role) => [role])];
+  const sensitive = sensitiveAmong(named, config["review.sensitivePaths"]).length > 0;
+  const roles = [
+    ...aspectsFor(text, sensitive ? [...aspects, "security"] : aspects),
+    ...personaRoles(team.personas, named).map((role) => [role]),
+  ];
   const seats = roles.map(([role, task]) => ({ name: nameOfRole(role), role, task, part: 0, rulesOn: [] }));
   await seatPanel(chain, { from: tree, tree, subject: { plan: text, trusted, context } }, seats);
   return team.problems.join("\n");

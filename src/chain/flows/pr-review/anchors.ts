@@ -1,7 +1,8 @@
 // Where on a pull request's diff a finding can be pinned. A forge refuses the whole review for one line outside it.
 import type { InlineComment } from "../../../forge/forge.ts";
-import { git, gitFields } from "../../../git/run.ts";
+import { git } from "../../../git/run.ts";
 import type { GradedFinding, Round } from "../../review/facts.ts";
+import { changedPaths } from "../../review/renames.ts";
 
 export type Anchor = Omit<InlineComment, "body">;
 type Line = Pick<Anchor, "line" | "oldLine">;
@@ -21,22 +22,13 @@ export function linesIn(patch: string): Line[] {
   return lines;
 }
 
-async function filesOf(root: string, from: string, tree: string): Promise<{ path: string; oldPath: string }[]> {
-  const fields = await gitFields(root, ["diff-tree", "-r", "-z", "-M", "--name-status", from, tree]), files = [];
-  for (let at = 0; at < fields.length;) {
-    const renamed = fields[at++].startsWith("R"), oldPath = fields[at++];
-    files.push({ oldPath, path: renamed ? fields[at++] : oldPath });
-  }
-  return files;
-}
-
 /** For each finding its place on the diff, or undefined if its line is not shown there. */
 export async function anchorsOf(
   root: string,
   { from, tree }: Pick<Round, "from" | "tree">,
   findings: readonly GradedFinding[],
 ): Promise<(Anchor | undefined)[]> {
-  const files = await filesOf(root, from, tree),
+  const files = await changedPaths(root, from, tree),
     shown = new Map<string, Line[]>(),
     anchors: (Anchor | undefined)[] = [];
   const diff = [

@@ -18,14 +18,25 @@ export const preparations = entryKind<{ user: string; anchors: Record<string, An
   "draft",
 );
 
-export const wishes = entryKind<{ publish: boolean; omit: string[]; inline: boolean }>("wishes");
+interface Wishes {
+  publish: boolean;
+  omit: string[];
+  inline: boolean;
+}
+
+export const wishes = entryKind<Wishes>("wishes");
+
+export function wishesOf(record: ChainRecord): Wishes {
+  const { publish = true, omit = [], inline = true } = wishes.last(record) ?? {};
+  return { publish, omit, inline };
+}
 
 export const markerFor = (commit: string, chain = ""): string =>
   `<!-- assay-review ${commit} ${chain && `${chain} -->`}`;
 
 export function draftOf(record: ChainRecord): Review {
   const { commit } = requests.last(record)!, { anchors } = preparations.last(record)!, round = record.review.latest!;
-  const { omit = [], inline = true } = wishes.last(record) ?? {}, scrub = scrubberFor(round.subject!.root!, "");
+  const { omit, inline } = wishesOf(record), scrub = scrubberFor(round.subject!.root!, "");
   const all = standingFindings(record), findings = all.filter(({ id }) => !omit.includes(id));
   const said = ({ claim, otherClaims }: Finding) => prose(scrub.text([claim, ...otherClaims].join(" Also: ")));
   const pinned = findings.filter(({ id }) => inline && anchors[id]).slice(0, MAX_INLINE);

@@ -2,10 +2,10 @@ import * as z from "zod";
 import { parseInput } from "../../../core/input.ts";
 import { removeTree } from "../../../runner/files.ts";
 import { met } from "../../obligations/obligation.ts";
-import { opening, panel, reportOf, summary } from "../../review/standalone.ts";
+import { opening, panel, reportOf } from "../../review/standalone.ts";
 import type { Flow } from "../definition.ts";
 import { locate, pullRequestName } from "./locate.ts";
-import { publishing } from "./publishing.ts";
+import { publishing, takeWishes } from "./publishing.ts";
 import { type Details, openPanel, readRequest, requests } from "./request.ts";
 
 const detailsSchema = z.strictObject({ pr: pullRequestName, full: z.boolean().default(false) });
@@ -13,6 +13,7 @@ const detailsSchema = z.strictObject({ pr: pullRequestName, full: z.boolean().de
 /** The panel on someone's pull request. Nothing of the request is run, and nothing in it chooses how it is reviewed. */
 export const prReview: Flow = {
   aside: true,
+  takes: takeWishes,
 
   async start({ details }, { worktree }) {
     const { pr, full } = parseInput(detailsSchema, details, "`details`");
@@ -26,7 +27,6 @@ export const prReview: Flow = {
       [{ id: "request", ...met(`${request.url} at ${request.commit.slice(0, 12)}`) }],
       [panel(situation, openPanel)],
       record.review.latest ? [publishing(situation)] : [],
-      [summary(situation, () => false)],
     ];
   },
 

@@ -2,11 +2,11 @@
 import * as z from "zod";
 import { Refusal, UsageError } from "../../../core/errors.ts";
 import { oneLine } from "../../../core/text.ts";
-import type { Forge, PullRequest, Repository } from "../../../forge/forge.ts";
-import { baseRemoteOf, remoteNames, repositoryOf } from "../../../forge/remotes.ts";
+import type { Forge, Head, PullRequest, Repository } from "../../../forge/forge.ts";
+import { baseRemoteOf, parseRemoteUrl, remoteNames, repositoryOf } from "../../../forge/remotes.ts";
 import { hasObject } from "../../../git/history.ts";
 import { defaultRemote } from "../../../git/notes.ts";
-import { git } from "../../../git/run.ts";
+import { git, gitLine } from "../../../git/run.ts";
 import type { Chain } from "../../chain.ts";
 import type { RunSetting } from "../../runs.ts";
 
@@ -32,7 +32,11 @@ export async function remoteFor(
     const found = await repositoryOf(root, remote, purpose).catch(() => undefined);
     if (found?.host === host.toLowerCase() && found.path.toLowerCase() === path.toLowerCase()) return remote;
   }
-  throw new Refusal(`No remote of this repository is ${oneLine(`${host}/${path}`)}. Add one with \`git remote add\`.`);
+  throw new Refusal(
+    `No remote of this repository is ${
+      oneLine(`${host}/${path}`)
+    }. If the user agrees, add one with \`git remote add\`.`,
+  );
 }
 
 /** An address counts only if it is that of a remote, so the user's login goes to no other host. */
@@ -48,14 +52,31 @@ export async function locate(root: string, named: string | number = ""): Promise
   return { remote, repository: await repositoryOf(root, remote, "fetch"), number: number ? Number(number) : undefined };
 }
 
+/** What `branch` follows. For a fork, `gh pr checkout` sets the request's own ref, or an address in place of a remote. */
+async function followedBy(root: string, branch: string): Promise<{ number?: number; head?: Head }> {
+  const [remote, ref] = await Promise.all(
+    ["remote", "merge"].map((key) => gitLine(root, ["config", "--get", `branch.${branch}.${key}`], { accept: [1] })),
+  );
+  const number = ref.match(/^refs\/(?:pull|merge-requests)\/(\d+)\/head$/)?.[1];
+  if (number) return { number: Number(number) };
+  const source = parseRemoteUrl(remote) ?? await repositoryOf(root, remote, "fetch").catch(() => undefined);
+  return { head: source && { repository: source.path, branch: ref.replace(/^refs\/heads\//, "") } };
+}
+
 export async function findRequest(
   { place: { root, branch } }: Chain,
   forge: Forge,
   number?: number,
 ): Promise<PullRequest> {
   if (number) return await forge.pullRequest(number);
+  const followed = await followedBy(root, branch);
+  if (followed.number) return await forge.pullRequest(followed.number);
   const { path } = await repositoryOf(root, await defaultRemote(root, "push") ?? "origin", "push");
-  const found = await forge.pullRequestFrom({ repository: path, branch });
+  const own = await forge.pullRequestFrom({ repository: path, branch });
+  const other = own?.state !== "open" && followed.head && await forge.pullRequestFrom(followed.head);
+  // A branch may follow the one that it was cut from, whose request is not its own.
+  const isCheckedOut = other && other.head.commit === await gitLine(root, ["rev-parse", "HEAD"]);
+  const found = isCheckedOut || other && followed.head!.branch === branch ? other : own;
   if (found) return await forge.pullRequest(found.number);
   throw new Refusal(`The branch ${branch} has no pull request. Give a number as "pr".`);
 }

@@ -13,7 +13,7 @@ import { reportOf, standingFindings } from "../../review/standalone.ts";
 import { attempt } from "../autopilot/attempt.ts";
 import { entryKind } from "../entries.ts";
 import { anchorsOf } from "./anchors.ts";
-import { draftOf, markerFor, preparations, questionOn, wishes } from "./draft.ts";
+import { draftOf, markerFor, preparations, questionOn, wishes, wishesOf } from "./draft.ts";
 import { detailsOf, requests } from "./request.ts";
 
 const id = "publish";
@@ -21,20 +21,24 @@ const id = "publish";
 const progress = entryKind<{ state: "sending" | "not there" | "published" | "outdated" }>("publishing");
 
 const wishesSchema = z.strictObject({
-  publish: z.boolean().default(true),
-  omit: z.array(z.string().trim().toUpperCase()).default([]),
-  inline: z.boolean().default(true),
-});
+  publish: z.boolean(),
+  omit: z.array(z.string().trim().toUpperCase()),
+  inline: z.boolean(),
+}).partial();
 
-const takeWishes: Action<unknown> = async (chain, _, input) => {
+/** A wish counts at any step, also after the yes, and leaves the earlier ones standing. */
+export const takeWishes: Action<unknown> = async (chain, _, input) => {
   const wished = parseInput(wishesSchema, input, "`submit`"),
-    unknown = wished.omit.find((id) => !chain.review.finding(id));
+    unknown = wished.omit?.find((id) => !chain.review.finding(id));
   if (unknown !== undefined) throw new UsageError(`There is no finding "${oneLine(unknown)}". Give ids such as F1.`);
-  await chain.append(wishes.fact(wished));
+  await chain.append(wishes.fact({ ...wishesOf(chain), ...wished }));
 };
 
 const prepare: Action = async (chain, setting) => {
   const forge = connectForge(detailsOf(chain).repository, setting), { number, commit } = requests.last(chain)!;
+  if ((await forge.pullRequest(number)).head.commit !== commit) {
+    return await chain.append(progress.fact({ state: "outdated" }));
+  }
   const round = chain.review.latest!, findings = standingFindings(chain);
   const places = await anchorsOf(chain.place.root, round, findings);
   const anchors = Object.fromEntries(findings.flatMap(({ id }, at) => places[at] ? [[id, places[at]]] : []));
@@ -78,11 +82,10 @@ function withConsent(situation: Situation): Obligation {
       `The review is ready.\n${
         reportOf(record) || "No findings."
       }\nIf the user wants it otherwise, call \`next\` with ` +
-      '"submit": {"omit":[ids]} leaves findings out, {"inline":false} puts all in the summary, and {"publish":false} ' +
+      '"submit": {"omit":[ids]} names all findings to leave out, {"inline":false} puts all in the summary, and {"publish":false} ' +
       "ends without publishing. Tell the user what was found",
   });
-  if (consent.step && consent.step.by !== "daemon") return { ...consent, step: { ...consent.step, takes: takeWishes } };
-  return attempt(situation, id, "not published yet", send);
+  return consent.step ? consent : attempt(situation, id, "not published yet", send);
 }
 
 export function publishing(situation: Situation): Obligation {
@@ -92,6 +95,6 @@ export function publishing(situation: Situation): Obligation {
     return { id, status: "unmet", detail: "not published, as the request has new commits; start again to review them" };
   }
   if (state === "sending") return attempt(situation, id, "it may or may not have been published", lookForIt);
-  if (wishes.last(record)?.publish === false) return { id, ...met("not published, by choice") };
+  if (!wishesOf(record).publish) return { id, ...met("not published, by choice") };
   return preparations.last(record) ? withConsent(situation) : attempt(situation, id, "not drafted yet", prepare);
 }
