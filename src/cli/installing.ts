@@ -10,7 +10,7 @@ import { ensureDaemon, stopDaemon } from "../daemon/launch.ts";
 import type { Outcome } from "../daemon/operation.ts";
 import { workFolder } from "../daemon/work/order.ts";
 import { findWorktree } from "../git/worktree.ts";
-import { purge } from "./purge.ts";
+import { howToPurge, purge } from "./purge.ts";
 
 export interface InstallOptions {
   dir?: string;
@@ -64,7 +64,7 @@ export async function uninstall(options: { purge?: boolean }): Promise<Outcome> 
     obstacle && `${obstacle}\nIf it still lists the plugin, run: claude plugin marketplace remove assay`,
     options.purge
       ? `Deleted your ${records} from ${home}.`
-      : kept && `Your ${records} are still in ${home}. To remove them, add --purge, or delete that folder.`,
+      : kept && `Your ${records} are still in ${home}. To remove them, ${howToPurge(home)}.`,
     others.length > 0 && `Left there, as not Assay's: ${someOf(others)}.`,
     existsSync(work) &&
     `Worktrees of work orders stay in ${work}, as they may hold unsaved work. Use \`git worktree remove\` on each.`,

@@ -62,7 +62,10 @@ Deno.test("uninstall says what stays, and --purge deletes it", async () => {
   await using box = await sandbox(), model = serveModel();
   const env = await machine(box, model, { withClaude: false }), { pid } = await startDaemon(box);
   await box.assay(["off"]);
-  assert.match(await succeeds(box.assay(["uninstall"], { env })), /still in .*\.assay.*--purge[^]*refs\/notes\/assay/);
+  assert.match(
+    await succeeds(box.assay(["uninstall"], { env })),
+    /still in .*\.assay.*delete that folder[^]*refs\/notes\/assay/,
+  );
   await untilGone(pid);
   assert.ok(existsSync(join(box.state, "assay.db")));
 

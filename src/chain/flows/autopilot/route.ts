@@ -42,7 +42,7 @@ export const routeOf = ({ details }: Plan): Route => details as Route;
 /** Work on one of these gets a branch of its own, and comes back as a pull request. */
 const SHARED = /^(main|master|trunk|develop|development|staging|production|release[/-]v?\d.*)$/;
 
-export function slugOf(title: string): string {
+function slugOf(title: string): string {
   const words = title.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z\d]+/g) ?? ["change"];
   return words.slice(0, 6).join("-").slice(0, 40).replace(/-$/, "");
 }

@@ -35,8 +35,7 @@ export async function readTemplate(root: string, tree: string, kind: ForgeKind):
   return text && text.length <= LONGEST_TEMPLATE ? text.replaceAll("\r\n", "\n").trim() : undefined;
 }
 
-export const headingsOf = (template: string): string[] =>
-  [...template.matchAll(PARTS)].flatMap((part) => part[2] ?? []);
+const headingsOf = (template: string): string[] => [...template.matchAll(PARTS)].flatMap((part) => part[2] ?? []);
 
 /** Each answer goes under its heading, as plain text. The rest stays: ticking a box is a person's statement. */
 export function fillTemplate(template: string, sections: Record<string, string>): string {
