@@ -69,7 +69,8 @@ export const Layout: FC<{ title: string; section: string; main: string; version:
     head={
       <>
         <meta name="htmx-config" content={HTMX_CONFIG} />
-        <script src="/assets/page.js" defer />
+        {/* Not deferred: a form that is sent before it has run would lack its key. */}
+        <script src="/assets/page.js" />
         <script src="/assets/htmx.js" defer />
       </>
     }

@@ -5,28 +5,13 @@ import type { Health } from "../src/daemon/page/overview.tsx";
 import type { Unready } from "../src/daemon/page/trail.ts";
 import type { Waiting } from "../src/daemon/page/waiting/source.ts";
 import type { Listing } from "../src/trail/answers.ts";
-import { clip } from "../src/trail/text.ts";
 import { ChainRows, NO_CHAINS } from "./chains/list.tsx";
-import { amount, Badge, Buttons, duration, Empty, Facts, Meta, Notice, Prose, Section, When } from "./parts.tsx";
+import { NeedRow } from "./need.tsx";
+import { amount, Badge, duration, Empty, Facts, Meta, Notice, Section, When } from "./parts.tsx";
 import { SessionRows, TrailUnready } from "./sessions/row.tsx";
 
 const SHOWN_WAITING = 20;
 const SHOWN_ENDED = 4;
-const SHOWN_CHARACTERS = 700;
-
-const WaitingRow: FC<Waiting> = ({ kind, about, text, project, since, actions = [], hint }) => (
-  <li>
-    <Badge tone={kind === "Blocked" ? "bad" : "warn"}>{kind}</Badge>
-    <div class="body">
-      <a class="title" href={about.href}>{about.label}</a>
-      <p class="lines">
-        <Prose text={clip(text, SHOWN_CHARACTERS)} />
-      </p>
-      <Meta of={[project, <When at={since} />, hint && <Prose text={hint} />]} />
-    </div>
-    <Buttons links={actions} about={about.label} urgent />
-  </li>
-);
 
 const OrderRow: FC<OrderUnderWay> = ({ about, project, order: { state, stages, branch, orderedAt } }) => (
   <li>
@@ -87,7 +72,7 @@ export const Overview: FC<Props> = ({ waiting, orders, sessions, live, ended, he
       {waiting.length > 0
         ? (
           <ul id="waiting" class="rows waiting">
-            {waiting.slice(0, SHOWN_WAITING).map((item) => <WaitingRow {...item} />)}
+            {waiting.slice(0, SHOWN_WAITING).map((item) => <NeedRow {...item} />)}
           </ul>
         )
         : (

@@ -100,9 +100,9 @@ export const Outcome: FC<{ title: string; text: string; back?: Link }> = ({ titl
 /** `about` tells links with the same label apart, for those who hear the page. */
 export const Buttons: FC<{ links: Link[]; about?: string; urgent?: boolean }> = ({ links, about, urgent }) => (
   <div class="buttons">
-    {links.map(({ label, href }, at) => (
+    {links.map(({ label, href, grave }, at) => (
       <a
-        class={urgent && at === 0 ? "button primary" : "button"}
+        class={urgent && at === 0 && !grave ? "button primary" : "button"}
         href={href}
         aria-label={about && `${label}: ${about}`}
       >

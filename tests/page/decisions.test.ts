@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { openChain, QUICK } from "../support/chain.ts";
+import { openChain, PROJECT, QUICK } from "../support/chain.ts";
 import { fakeSecret } from "../support/secrets.ts";
-import { visitor } from "./support.ts";
+import { buttonIn, everyChoiceOpens, visitor } from "./support.ts";
 
 const CRITICAL = { severity: "critical", path: "app.txt", line: 4, quote: "four", claim: "It is wrong" };
 
@@ -100,4 +100,26 @@ Deno.test("no page shows a credential from a file, a plan or a definition", asyn
     assert.match(html, /\[redacted /, path);
     assert.ok(!html.includes(token), path);
   }
+});
+
+Deno.test("a reviewer's reproduction is let run, and weaker tests are accepted, by their buttons", async () => {
+  await using chain = await openChain({
+    ...QUICK,
+    files: { ...QUICK.files, "test/a.test.js": PROJECT["test/add.test.js"] },
+  });
+  const person = await visitor(chain.box), path = `/chains/${(await chain.status()).id}`;
+  await chain.next();
+  const findings = [{ ...CRITICAL, reproduction: "grep -q five app.txt" }];
+  await chain.review(({ seat }) => ({ findings: seat === "general" ? findings : [] }));
+  await chain.next();
+  await everyChoiceOpens(person, await person.html(path));
+  const question = buttonIn(await person.html("/"), "Let it run");
+  assert.match(await person.html(question), /grep -q five app\.txt/);
+  assert.equal((await (await person.form(question))()).status, 303);
+  assert.match(await chain.next(), /grep -q five.*exit code 1/);
+
+  chain.box.git("rm", "-q", "test/a.test.js");
+  await chain.next();
+  assert.equal((await (await person.form(buttonIn(await person.html(path), "Accept")))()).status, 303);
+  assert.match((await chain.obligation("test-changes")).detail, /a person accepted 1 change/);
 });

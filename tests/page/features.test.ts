@@ -100,7 +100,7 @@ Deno.test("an export replaces only what an export wrote", async () => {
   await succeeds(box, "export", "site");
   assert.ok(existsSync(at("site/features/four.html")));
   rmSync(at(FILE));
-  box.write({ "site/.assay-export": `${project.read("site/.assay-export")}../app.txt\n` });
+  box.write({ "site/.assay-export": `${project.read("site/.assay-export")}../app.txt\nCNAME\n` });
   await succeeds(box, "export", "site");
   assert.deepEqual(["site/features/four.html", "site/CNAME", "app.txt"].map((path) => existsSync(at(path))), [
     false,

@@ -53,9 +53,10 @@ export async function visitor(box) {
 export async function browser(box, options = {}) {
   const { chromium } = await import("playwright-core");
   const executablePath = box.env.PATH.split(":").map((folder) => join(folder, "chromium")).find(existsSync);
-  const url = await linkTo(box), { origin } = new URL(url), faults = [];
   const process = await chromium.launch({ executablePath, args: OFFLINE, env: box.env, timeout: 180_000 });
   const page = await (await process.newContext({ viewport: { width: 1280, height: 800 }, ...options })).newPage();
+  // Only now, because a link expires, and Chromium can be slow to start.
+  const url = await linkTo(box), { origin } = new URL(url), faults = [];
   page.setDefaultTimeout(90_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => (faults.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
@@ -77,4 +78,19 @@ export async function browser(box, options = {}) {
     },
     [Symbol.asyncDispose]: () => process.close(),
   };
+}
+
+const unescaped = (href) => href.replaceAll("&amp;", "&");
+
+/** Where the first button with this label leads. */
+export function buttonIn(html, label) {
+  const [, href] = html.match(new RegExp(`<a class="button[^"]*" href="([^"]*)"[^>]*>${label}<`)) ?? assert.fail(html);
+  return unescaped(href);
+}
+
+/** No button leads to a decision that the daemon refuses to ask. */
+export async function everyChoiceOpens(person, html) {
+  const paths = new Set(html.match(/\/chains\/\w+\/decide[^"]*/g));
+  assert.ok(paths.size > 0);
+  for (const path of paths) await person.html(unescaped(path));
 }

@@ -2,7 +2,7 @@ import type { FC } from "hono/jsx";
 import { criterionId } from "../../src/chain/obligations/criteria.ts";
 import type { Obligation } from "../../src/chain/obligations/obligation.ts";
 import { someOf } from "../../src/core/text.ts";
-import { choicesFor } from "../../src/daemon/page/chains/choices.ts";
+import { choicesFor, isDecidable } from "../../src/daemon/page/chains/choices.ts";
 import type { ChainSummary } from "../../src/daemon/page/chains/summary.ts";
 import { Buttons, Mark, Notice, Prose, Section, type Tone } from "../parts.tsx";
 
@@ -16,6 +16,8 @@ const NAMES = new Map([
   ["tdd", "A failing test came first"],
   ["qa", "QA"],
   ["ci", "CI"],
+  ["ci-setup", "CI's setup"],
+  ["ci-budget", "One more fix for CI"],
 ]);
 
 /** An obligation of any flow, in a person's words where there are some. */
@@ -26,8 +28,10 @@ export function nameOf(id: string, { criteria }: { criteria: { text: string }[] 
     id.replaceAll("-", " ").replace(/^./, (first) => first.toUpperCase());
 }
 
-function lookOf({ id, status, step, advisory }: Obligation, isStale: boolean, isNext: boolean): [Tone, string] {
+function lookOf({ chain, standing }: ChainSummary, obligation: Obligation, isStale: boolean): [Tone, string] {
+  const { id, status, step, advisory } = obligation, isNext = standing.next?.id === id;
   if (status !== "unmet") return status === "met" ? ["good", "Met"] : ["warn", "Waived"];
+  if (!isDecidable(chain)) return [chain.ended?.how === "finished" ? "bad" : "plain", "Not met"];
   if (step?.by === "person" && isNext) return ["warn", "Waits for you"];
   if (step?.by === "model" && (step.log !== undefined || id === "findings")) {
     return ["bad", advisory ? "Failed, advisory" : "Failed"];
@@ -39,10 +43,8 @@ function lookOf({ id, status, step, advisory }: Obligation, isStale: boolean, is
 const Item: FC<{ summary: ChainSummary; obligation: Obligation; stale?: string }> = (
   { summary, obligation, stale },
 ) => {
-  const { chain, standing, parked } = summary, { id, detail, question, step } = obligation;
-  const isNext = standing.next?.id === id,
-    [tone, word] = lookOf(obligation, !!stale, isNext),
-    name = nameOf(id, chain.plan);
+  const { chain } = summary, { id, detail, question, step } = obligation;
+  const [tone, word] = lookOf(summary, obligation, !!stale), name = nameOf(id, chain.plan);
   const log = step && step.by !== "daemon" && step.log;
   const waiver = obligation.status === "waived" &&
     chain.decisions.findLast(({ decision }) => decision.action === "waive" && decision.target === id);
@@ -75,7 +77,7 @@ const Item: FC<{ summary: ChainSummary; obligation: Obligation; stale?: string }
           </details>
         )}
       </div>
-      {!parked && <Buttons links={choicesFor(chain, obligation)} about={id} urgent={isNext && step?.by === "person"} />}
+      <Buttons links={choicesFor(summary, obligation)} about={id} />
     </li>
   );
 };

@@ -1,7 +1,7 @@
 import type { FC } from "hono/jsx";
 import type { ChainSummary } from "../../src/daemon/page/chains/summary.ts";
 import { Empty, Meta, Pager, Prose, Section, When } from "../parts.tsx";
-import { activityOf, Progress, StateBadge } from "./state.tsx";
+import { activityOf, ChainBadge, Progress } from "./state.tsx";
 
 export const NO_CHAINS = "In Claude Code, `/assay:build` opens one: a plan that you approve, and that Assay proves.";
 
@@ -21,7 +21,7 @@ export const ChainRows: FC<{ chains: ChainSummary[] }> = ({ chains }) => (
           </div>
           <div class="standing">
             <Progress obligations={standing.obligations} />
-            <StateBadge state={standing.state} />
+            <ChainBadge summary={summary} />
           </div>
         </li>
       );

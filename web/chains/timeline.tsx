@@ -2,6 +2,7 @@ import type { Child, FC } from "hono/jsx";
 import type { Attempt } from "../../src/chain/attendance.ts";
 import type { Chain } from "../../src/chain/chain.ts";
 import type { Fact } from "../../src/chain/facts.ts";
+import type { Outcome } from "../../src/chain/flows/team/outcome.ts";
 import type { Round } from "../../src/chain/review/facts.ts";
 import { count } from "../../src/core/text.ts";
 import { Badge, Section, type Tone, When } from "../parts.tsx";
@@ -50,6 +51,10 @@ function eventOf(chain: Chain, fact: Fact): Event | undefined {
       return roundEvent(chain, fact.round);
     case "assigned": {
       const [tone, word] = attendance(chain.crew.spawns.filter(({ id }) => id === fact.spawn));
+      // A team's seat says how it went. That it reported is then no good news in itself.
+      const status = tone === "good" && chain.crew.work<Partial<Outcome>>(fact.seat.key)?.result?.status;
+      if (status === "failure") return { tone: "bad", what: `${fact.seat.name}: reported a failure` };
+      if (status === "blocked") return { tone: "warn", what: `${fact.seat.name}: asked a question` };
       return { tone, what: `${fact.seat.name}: ${tone === "plain" ? "left without a report" : word}` };
     }
     case "decided": {
@@ -61,6 +66,7 @@ function eventOf(chain: Chain, fact: Fact): Event | undefined {
       };
     }
     case "concluded":
+      if (chain.opened.aside) return undefined;
       return {
         tone: fact.state === "proven" ? "good" : "warn",
         what: `Tree ${fact.tree.slice(0, 8)} is ${fact.state}`,

@@ -51,8 +51,12 @@ export const Charts: FC<{ periods: Period[]; whole: Period; monthly: boolean }> 
   const latency = whole.median && whole.p95
     ? (
       <>
-        <strong>{duration(whole.median)}</strong> <span class="key median">median</span>{" "}
-        <strong>{duration(whole.p95)}</strong> <span class="key tail">95th percentile</span>
+        <span class="reading">
+          <strong>{duration(whole.median)}</strong> <span class="key median">median</span>
+        </span>{" "}
+        <span class="reading">
+          <strong>{duration(whole.p95)}</strong> <span class="key tail">95th percentile</span>
+        </span>
       </>
     )
     : "No calls yet";

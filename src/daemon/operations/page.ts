@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
+import { tracksAnything } from "../../git/tracker-files.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { type Operation, operation } from "../operation.ts";
 import { pageLink } from "../page/link.ts";
@@ -16,6 +17,8 @@ const open = operation({
     // The page keeps none of the person's credentials, so the team's records are fetched now.
     const worktree = findWorktree(cwd);
     if (worktree) services.later(() => services.tracking.catchUp(worktree, env));
+    // A large board is slow to read the first time, and the browser takes a while to start.
+    if (worktree && tracksAnything(worktree.root)) services.later(() => services.tracking.board(worktree));
     const url = new URL(pageLink(services.home, wanted.pathname + wanted.search));
     const kept = Object.entries(env).filter(([name]) => name === "HOME" || name === "CLAUDE_CONFIG_DIR");
     url.searchParams.set("code", issueCode({ cwd, env: Object.fromEntries(kept) }));

@@ -16,7 +16,8 @@ import { projectName } from "./projects.ts";
 
 /** Lists what the last export wrote. Nothing else in the folder is ever replaced or removed. */
 const MANIFEST = ".assay-export";
-const OWN_PATH = /^((assets|features|receipts)\/)?\w[\w.-]*$/;
+/** The list may come from anyone who can commit, so only what an export could have written is believed. */
+const OWN_PATH = /^((index|receipts|(features|receipts)\/[\w-]+)\.html|assets\/(page\.css|icon\.svg))$/;
 
 /** The last receipt of each chain, latest first, and how many could not be read. */
 async function receiptsIn(root: string): Promise<{ receipts: Receipt[]; unreadable: number }> {

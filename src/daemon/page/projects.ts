@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { findWorktree, type Worktree } from "../../git/worktree.ts";
-import { placeOfWorktree } from "../../trail/place.ts";
+import { placeOf } from "../../trail/place.ts";
 import { worktreeAt } from "../trail/handoff.ts";
 import type { Visit } from "./visit.ts";
 
@@ -29,8 +29,11 @@ export function repositoriesAmong(worktrees: Worktree[]): Worktree[] {
   return [...Map.groupBy(worktrees, ({ commonDir }) => commonDir).values()].map(([first]) => first);
 }
 
-/** What a person calls the project that a folder belongs to. */
-export function projectName(folder: string): string {
-  const worktree = worktreeAt(folder);
-  return basename(worktree ? placeOfWorktree(worktree).repository : folder);
+/** The repository of the worktree at `root`. Of one that is gone, it is known only if Claude Code made it. */
+export function repositoryOf(root: string): string | undefined {
+  const { repository, worktree } = placeOf(root);
+  return worktree === root ? repository : undefined;
 }
+
+/** What a person calls the project that a folder belongs to. */
+export const projectName = (folder: string): string => basename(repositoryOf(folder) ?? folder);

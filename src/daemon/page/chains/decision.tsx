@@ -8,6 +8,7 @@ import { decide, prepareDecision } from "../../operations/chain/decide.ts";
 import { chainNamed } from "../../operations/chain/find.ts";
 import { respond } from "../respond.tsx";
 import { operationContext, type PageEnv } from "../visit.ts";
+import { isGrave } from "./choices.ts";
 
 const VERBS: Partial<Record<DecisionInput["action"], string>> = {
   waive: "Waive",
@@ -40,7 +41,7 @@ export async function askDecision(c: Context<PageEnv>, again?: { reason: string;
       back={{ label: chain.plan.title, href: `/chains/${chain.id}` }}
       question={asked?.question ?? question}
       verb={verb}
-      grave={input.action === "waive" || input.action === "abandon"}
+      grave={isGrave(input.action)}
       field={asked?.wantsAnswer ? "answer" : "reason"}
       seen={seen}
       {...again}

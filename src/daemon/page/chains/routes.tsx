@@ -12,6 +12,7 @@ import { Empty } from "../../../../web/parts.tsx";
 import { journalOf } from "../../../chain/journal.ts";
 import { liveRunsOf } from "../../../chain/runs.ts";
 import { messageOf } from "../../../core/errors.ts";
+import { repositoryOf } from "../projects.ts";
 import { respond } from "../respond.tsx";
 import { numberIn, type PageEnv } from "../visit.ts";
 import { askDecision, takeDecision } from "./decision.tsx";
@@ -37,13 +38,15 @@ function tab(name: Tab, content: (summary: ChainSummary, c: Context<PageEnv>) =>
 
 const pageIn = (c: Context): number => numberIn(c, "page") ?? 1;
 
-function diffOf({ chain: { place, opened, review }, standing }: ChainSummary, c: Context): Promise<Child> {
+function diffOf({ chain, standing }: ChainSummary, c: Context): Child | Promise<Child> {
+  const { place: { root }, opened, review } = chain, folder = chain.hasWorktree ? root : repositoryOf(root);
+  if (!folder) return <Empty title="The diff cannot be read" text={`Its worktree, ${root}, is gone.`} />;
   // A review on its own may be of a pull request or a plan, which the worktree does not hold.
   const reviewed = opened.aside && review.rounds[0];
   const { from, tree } = reviewed || { from: opened.base.tree, tree: standing.situation.tree };
-  return diffPage(place.root, from, tree, pageIn(c)).then(
+  return diffPage(folder, from, tree, pageIn(c)).then(
     (diff) => <Diff title={reviewed ? "Under review" : "Since the base"} {...diff} />,
-    (error) => <Empty title="The diff cannot be read" text={`Its worktree may be gone. ${messageOf(error)}`} />,
+    (error) => <Empty title="The diff cannot be read" text={messageOf(error)} />,
   );
 }
 

@@ -3,6 +3,7 @@ import type { GradedFinding } from "../../../chain/review/facts.ts";
 import type { Finding } from "../../../chain/review/findings.ts";
 import { readBlobs } from "../../../git/blobs.ts";
 import { giveWay } from "../../../core/turns.ts";
+import { repositoryOf } from "../projects.ts";
 import { type Excerpt, excerptOf } from "./excerpt.ts";
 
 /** A finding of the review, or of another seat: those have no id and no fate. */
@@ -18,7 +19,7 @@ export interface ShownFinding {
 const excerpts = new WeakMap<object, Excerpt | undefined>();
 
 export async function findingsOf(chain: Chain): Promise<ShownFinding[]> {
-  const { review, crew, place } = chain;
+  const { review, crew, place: { root } } = chain;
   const others = crew.spawns.filter(({ sealed }) => sealed).flatMap(({ seat }) =>
     crew.work(seat.key)!.findings.map((filed) => ({ filed, finding: { ...filed, seats: [seat.name] } }))
   );
@@ -29,7 +30,7 @@ export async function findingsOf(chain: Chain): Promise<ShownFinding[]> {
       : []
   );
   const names = [...new Set(unread.map(({ name }) => name))];
-  const texts = await readBlobs(place.root, names).catch(() => []);
+  const texts = await readBlobs(chain.hasWorktree ? root : repositoryOf(root) ?? root, names).catch(() => []);
   for (const { filed, name } of unread) {
     const text = texts[names.indexOf(name)];
     excerpts.set(filed, text === undefined ? undefined : excerptOf(text, filed));

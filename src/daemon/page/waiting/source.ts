@@ -5,6 +5,8 @@ import type { Visit } from "../visit.ts";
 export interface Link {
   label: string;
   href: string;
+  /** It gives something up, so it is never the button that stands out. */
+  grave?: boolean;
 }
 
 /** Something that cannot go on without a person. Its texts are plain; a part in backticks is shown as code. */
