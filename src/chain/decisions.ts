@@ -35,7 +35,7 @@ const summary = (finding: Finding): string => `${finding.id} at ${placeOf(findin
 
 function unmetObligation({ obligations }: Assessment, target: string | undefined): Obligation {
   const unmet = obligations.filter(({ status }) => status === "unmet"),
-    found = unmet.find(({ id }) => id === target?.toLowerCase());
+    found = unmet.find(({ id }) => id.toLowerCase() === target?.toLowerCase());
   if (found) return found;
   const choices = unmet.map(({ id }) => id).join(", ") || "none";
   throw new Refusal(`"${target ?? ""}" is not an unmet obligation or a standing finding. Unmet: ${choices}.`);
