@@ -20,6 +20,7 @@ interface Knowledge {
   readonly home: string;
   readonly worktree: Worktree | undefined;
   readonly config: Config;
+  readonly offHere?: boolean;
   readonly grants: Grants;
   readonly creations?: Creations;
   readonly chains?: Chains;
@@ -75,7 +76,7 @@ function postingFlow(session: string, chains: Chains | undefined): string | unde
 export function guardContext({ payload, client }: HookEvent, known: Knowledge): GuardContext {
   const { agent_id: id, agent_type: type = "" } = payload, { chains, worktree } = known;
   const tools = type === REVIEWER_AGENT ? REVIEWER_TOOLS : undefined;
-  const chainOpen = Boolean(worktree && chains?.live(worktree.root).length);
+  const chainOpen = Boolean(worktree && !known.offHere && chains?.live(worktree.root).length);
   return {
     cwd: payload.cwd,
     home: client.home,

@@ -96,12 +96,12 @@ export class Guarding {
 
   private contextOf(event: HookEvent, worktree: Worktree | undefined, creations?: Creations): GuardContext {
     const { services } = this, { home, configs, grants, chains } = services;
-    const { config } = configs.for(worktree?.root ?? event.client.projectDir);
+    const { config, offHere } = configs.for(worktree?.root ?? event.client.projectDir);
     if (!this.configsSeen.has(config)) {
       this.configsSeen.add(config);
       services.later(() => this.switches.noticeEdits());
     }
-    return guardContext(event, { home, worktree, config, grants, creations, chains });
+    return guardContext(event, { home, worktree, config, offHere, grants, creations, chains });
   }
 
   private answer({ payload }: HookEvent, objections: readonly Objection[], context: GuardContext): Reply | undefined {

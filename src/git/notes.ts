@@ -70,7 +70,7 @@ export async function defaultRemote(root: string, purpose: "fetch" | "push"): Pr
 }
 
 /** Merges a remote's notes into ours. Where both changed the note of one object, ours stays. */
-export async function fetchNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
+async function fetchNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
   const incoming = `refs/assay/incoming/${crypto.randomUUID()}`;
   const options = [
     "--quiet",

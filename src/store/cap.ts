@@ -1,6 +1,6 @@
 import { type Kysely, sql } from "kysely";
 
-export const MAX_ROWS = 50_000;
+const MAX_ROWS = 50_000;
 
 /** Caps a table that hook events fill. With `flag`, only rows in which that column is set are dropped. */
 export async function keepLatest<Tables>(

@@ -74,6 +74,7 @@ Deno.test("after off, an open chain holds no turn, refuses no edit and adds no t
     const replies = [
       await chain.stop(),
       await box.before("Write", { file_path: join(box.project, "app.js"), content: "run();\n" }),
+      await box.before("Bash", { command: "playwright-cli open https://example.com" }),
       await chain.hook("SessionStart", { source: "compact" }),
       await chain.prompt(),
       await box.hook("SessionStart", { session_id, source: "startup" }),
@@ -82,8 +83,8 @@ Deno.test("after off, an open chain holds no turn, refuses no edit and adds no t
   };
 
   await box.assay(["off"]);
-  assert.deepEqual(await spoken("while-off"), [false, false, false, false, false]);
+  assert.deepEqual(await spoken("while-off"), Array(6).fill(false));
   assert.equal((await chain.status()).state, "open");
   await box.assay(["on"]);
-  assert.deepEqual(await spoken("while-on"), [true, true, true, true, true]);
+  assert.deepEqual(await spoken("while-on"), Array(6).fill(true));
 });

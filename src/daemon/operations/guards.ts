@@ -9,7 +9,8 @@ import { redact } from "../../secrets/redact.ts";
 import { type Operation, operation, type Outcome } from "../operation.ts";
 
 const MAX_EFFECTS_SHOWN = 20;
-const ALWAYS_ON = "The own-state, browser and reviewer guards stay on; `assay uninstall` removes them too.";
+const ALWAYS_ON = "Its own files, the tracker's files, its agents' limits and saved browser logins stay guarded, " +
+  "until `assay uninstall`.";
 const ONLY_GUARDS = "An open chain still holds its turns. `assay off` in its repository ends that too.";
 const NO_OBJECTION = { verdict: "pass", reason: "No guard objects, so your own permissions decide." };
 

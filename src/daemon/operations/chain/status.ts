@@ -10,7 +10,8 @@ import { type Operation, operation } from "../../operation.ts";
 
 function ledgerLine({ at, action, subject, reason, channel, chain }: LedgerEntry): string {
   const when = new Date(at).toISOString().slice(0, 16).replace("T", " ");
-  return oneLine(`${when} UTC ${chain ? `[${chain}] ` : ""}${action} ${subject}: ${reason} (${channel})`);
+  const what = reason ? `${action} ${subject}: ${reason}` : `${action} ${subject}`;
+  return oneLine(`${when} UTC ${chain ? `[${chain}] ` : ""}${what} (${channel})`);
 }
 
 export const status: Operation = operation({
