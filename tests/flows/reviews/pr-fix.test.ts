@@ -124,3 +124,19 @@ Deno.test("pr-fix: the wrong checkout starts nothing, and a waived push resolves
   assert.match(await agent.next(), /stays open until the fix is pushed/);
   assert.deepEqual(stateOf(pull), [[false, 1]]);
 });
+
+Deno.test("pr-fix starts on commits that the session pushed by address, which are no fix", { ignore }, async () => {
+  await using s = await scene({ kind: "github" });
+  const { box, forge, agent } = s;
+  await agent.hook("SessionStart");
+  await agent.prompt();
+  const pull = openPull(box, forge, { "other.txt": "x\n" });
+  box.git("update-ref", "-d", "refs/remotes/origin/topic");
+  forge.addThread(pull, { path: "app.txt", line: 3 });
+  assert.match(await start(agent, "pr-fix"), /Thread 1/);
+  await handle(agent, "fix", 1);
+  await agent.plan(QUICK.plan);
+  box.write(QUICK.work);
+  await agent.next();
+  assert.match(await check(agent, { path: "other.txt", quote: "x" }), /no fix is shown/);
+});

@@ -4,12 +4,14 @@ import { digest } from "../../../core/digest.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { bullets, count, oneLine } from "../../../core/text.ts";
 import { changedFiles } from "../../../git/diff.ts";
+import { treeOf } from "../../../git/history.ts";
+import type { Chain } from "../../chain.ts";
 import { gradeClaims, isSupported } from "../../crew/citations.ts";
 import { diffText } from "../../crew/diff-text.ts";
 import type { Assignment, Persona } from "../../crew/persona.ts";
 import { staffing } from "../../crew/staffing.ts";
 import { callDecide, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
-import { describeThread, handledOf, type Handling, inBatches, type Seen } from "./threads.ts";
+import { describeThread, handledOf, type Handling, inBatches, requests, type Seen } from "./threads.ts";
 import { HOW_TO_SUBMIT } from "./triage.ts";
 
 const resultSchema = z.object({
@@ -39,11 +41,14 @@ const HOW_TO_REPORT = 'Call `report` with `result`: {"threads":[{"thread","holds
   "each thread. `claim` says what you saw. For a fix that holds, `path` is a file that the diff changes and `quote` " +
   "is text from it, or a removed line. Assay refuses a report whose quote is not there.";
 
+const treeBeforeFixes = (chain: Chain): Promise<string> => treeOf(chain.place.root, requests.last(chain)!.head.commit);
+
 export const checker: Persona<Result, About> = {
   agent: "reviewer",
   result: resultSchema,
 
-  async brief({ about }, { place: { root }, opened }) {
+  async brief({ about }, chain) {
+    const { root } = chain.place;
     const threads = about!.threads.map((thread) =>
       `${describeThread(thread)}\nThe author's ${thread.action}: ${oneLine(thread.reply)}`
     );
@@ -51,13 +56,13 @@ export const checker: Persona<Result, About> = {
       ["Your task", `${TASK} The files are in ${root}.`],
       ["How to report", HOW_TO_REPORT],
       ["Threads", threads.join("\n\n")],
-      ["Diff", await diffText(root, opened.base.tree, about!.tree, DIFF_SHOWN)],
+      ["Diff", await diffText(root, await treeBeforeFixes(chain), about!.tree, DIFF_SHOWN)],
     ];
   },
 
   async examine({ tree, result }, { about }, chain) {
     if (tree !== about!.tree) throw new Refusal("The worktree changed while you read it. End your turn.");
-    const base = chain.opened.base.tree, changed = await changedFiles(chain.place.root, base, tree);
+    const base = await treeBeforeFixes(chain), changed = await changedFiles(chain.place.root, base, tree);
     const graded = await Promise.all([tree, base].map((one) => gradeClaims(chain, one, result.threads)));
     const shown = graded.flat().filter((claim) =>
       isSupported(claim) && changed.some(({ path }) => path === claim.path)

@@ -3,6 +3,7 @@ import { Refusal, UsageError } from "../../../core/errors.ts";
 import { parseInput } from "../../../core/input.ts";
 import { oneLine, someOf } from "../../../core/text.ts";
 import { connectForge } from "../../../forge/connect.ts";
+import { headCommit } from "../../../git/worktree.ts";
 import type { Chain } from "../../chain.ts";
 import { type Action, awaiting, met, type Obligation, type Situation, unmet } from "../../obligations/obligation.ts";
 import { opening } from "../../review/standalone.ts";
@@ -20,7 +21,8 @@ const read: Action = async (chain, setting) => {
   const { repository, number: named } = locationOf(chain), forge = connectForge(repository, setting);
   const { number, url, state, head } = await findRequest(chain, forge, named);
   if (state !== "open") throw new Refusal(`${url} is ${state}. Choose an open request.`);
-  if (head.commit !== chain.opened.base.commit) {
+  // The base lies further back if no remote-tracking ref shows that the session's commits are pushed.
+  if (![chain.opened.base.commit, await headCommit(chain.worktree)].includes(head.commit)) {
     throw new Refusal(
       `${url} is at ${head.commit.slice(0, 12)}, and this checkout is not. Check out its branch ` +
         `${oneLine(head.branch)}, and pull or push until the two agree.`,

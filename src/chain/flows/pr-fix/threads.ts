@@ -1,7 +1,7 @@
 // The threads of a pull request, and what has become of each.
 import { digest } from "../../../core/digest.ts";
 import { fenced, oneLine } from "../../../core/text.ts";
-import type { Head, Thread } from "../../../forge/forge.ts";
+import type { PullRequest, Thread } from "../../../forge/forge.ts";
 import type { Fact } from "../../facts.ts";
 import type { ChainRecord } from "../../record.ts";
 import { entryKind } from "../entries.ts";
@@ -24,7 +24,9 @@ export interface Handling {
   reply: string;
 }
 
-export const requests = entryKind<{ number: number; url: string; head: Head; user: string }>("request to fix");
+export const requests = entryKind<{ number: number; url: string; head: PullRequest["head"]; user: string }>(
+  "request to fix",
+);
 export const sightings = entryKind<Seen>("thread");
 export const handlings = entryKind<Handling>("handling");
 export const outcomes = entryKind<
