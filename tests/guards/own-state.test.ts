@@ -95,7 +95,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
   const theirs =
     "open|off|off secrets|on|stop|install|uninstall|mcp|hook|daemon|daemon --help|allow 3f2a|decide abandon|" +
     "waive suite|config trust|undo last|verify --command make|undo 1|trail takeover abc|trail release|trail forget abc|verify --run|" +
-    "off --reason --help|some-later-command|$WHAT";
+    "work four --yes|work --suite list four --yes|work retry four|work cancel four|off --reason --help|some-later-command|$WHAT";
   await expectVerdicts(box, DENIES, [
     ...theirs.split("|").map((words) => `assay ${words}`),
     "~/.assay/bin/assay off",
@@ -117,6 +117,7 @@ Deno.test("a person's commands are denied however they are spelled, and reports 
   ]);
   const harmless =
     "status|status --json|receipt|verify|scan --staged|scan src|explain 'assay off'|log -n 5|ledger|config|" +
+    "journal|journal abc --json|work list|work show four --json|" +
     "--help|--version|help off|off --help|undo|undo --json|undo list|trail|trail search off|trail show abc|trail file a.ts";
   await expectVerdicts(box, "pass", [
     ...harmless.split("|").map((words) => `assay ${words}`),

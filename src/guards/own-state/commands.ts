@@ -13,10 +13,14 @@ const SMALLEST_BUILD = 200_000;
 
 /** What the model may run: each command, with a test of the words after it. All else is a person's. */
 const HARMLESS = new Map<string, (operands: string[], flags: string[]) => boolean>([
-  ...["status", "receipt", "scan", "explain", "log", "ledger", "help", "version", "doctor", "completion"].map((name) =>
-    [name, () => true] as const
-  ),
-
+  ...["status", "receipt", "scan", "explain", "log", "ledger", "journal", "help", "version", "doctor", "completion"]
+    .map((name) => [name, () => true] as const),
+  [
+    "work",
+    // Any other word orders work, and after another option "list" could be that option's value.
+    ([subcommand = "help"], flags) =>
+      /^(list|show|help)$/.test(subcommand) && flags.every((flag) => /^--(json|follow)$/.test(flag)),
+  ],
   ["verify", (_, flags) => !flags.some((flag) => /^--(run|command)/.test(flag))],
   ["config", ([subcommand = "propose"], flags) => subcommand === "propose" && !flags.includes("--write")],
   ...["feature", "journey", "product", "goal"].map((name) =>
