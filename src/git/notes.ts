@@ -12,7 +12,7 @@ const NOBODY = { NAME: "Assay", EMAIL: "assay@localhost" };
 let latestWrite: Promise<unknown> = Promise.resolve();
 
 /** Runs a `git notes` command that commits. Those take no lock from read to write, so they go one at a time. */
-function changeNotes(root: string, args: string[]): Promise<unknown> {
+function changeNotes(root: string, args: string[], ref = NOTES_REF): Promise<unknown> {
   const write = async () => {
     const known = await gitLine(root, ["-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"], {
       accept: [128],
@@ -20,7 +20,7 @@ function changeNotes(root: string, args: string[]): Promise<unknown> {
     const identity = ["AUTHOR", "COMMITTER"].flatMap((role) =>
       Object.entries(NOBODY).map(([field, value]) => [`GIT_${role}_${field}`, value])
     );
-    await git(root, ["notes", `--ref=${NOTES_REF}`, ...args], { env: known ? {} : Object.fromEntries(identity) });
+    await git(root, ["notes", `--ref=${ref}`, ...args], { env: known ? {} : Object.fromEntries(identity) });
   };
   return latestWrite = latestWrite.then(write, write);
 }
@@ -69,9 +69,8 @@ export async function defaultRemote(root: string, purpose: "fetch" | "push"): Pr
   return [...chosen, "origin", ...names].find((name) => names.includes(name));
 }
 
-/** Merges a remote's notes into ours. Where both changed the note of one object, ours stays. */
-async function fetchNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
-  const incoming = `refs/assay/incoming/${crypto.randomUUID()}`;
+/** Copies a remote's notes to the ref `into`. False if it has none. */
+async function fetchInto(root: string, remote: string, into: string, env?: Record<string, string>): Promise<boolean> {
   const options = [
     "--quiet",
     "--no-tags",
@@ -81,14 +80,21 @@ async function fetchNotes(root: string, remote: string, env?: Record<string, str
     "--refmap=",
   ];
   try {
-    await git(root, ["fetch", ...options, "--", remote, `${NOTES_REF}:${incoming}`], {
+    await git(root, ["fetch", ...options, "--", remote, `${NOTES_REF}:${into}`], {
       env,
       timeoutMs: NETWORK_TIMEOUT_MS,
     });
+    return true;
   } catch (error) {
-    if (error instanceof GitError && error.message.includes("couldn't find remote ref")) return;
+    if (error instanceof GitError && error.message.includes("couldn't find remote ref")) return false;
     throw error;
   }
+}
+
+/** Merges a remote's notes into ours. Where both changed the note of one object, ours stays. */
+async function fetchNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
+  const incoming = `refs/assay/incoming/${crypto.randomUUID()}`;
+  if (!await fetchInto(root, remote, incoming, env)) return;
   await changeNotes(root, ["merge", "--quiet", "--strategy=ours", incoming])
     .finally(() => git(root, ["update-ref", "-d", incoming]));
 }
@@ -106,24 +112,48 @@ export async function tryFetchNotes(
   });
 }
 
-/** Pushes our notes, never by force: when the remote has notes that we lack, they are merged first. */
+/** Never by force. False if the remote has notes that `ref` lacks, and an attempt is left. */
+async function pushed(root: string, remote: string, ref: string, attempt: number, env?: Record<string, string>) {
+  const options = ["--quiet", "--no-follow-tags", "--no-recurse-submodules"];
+  try {
+    await git(root, ["push", ...options, "--", remote, `${ref}:${NOTES_REF}`], { env, timeoutMs: NETWORK_TIMEOUT_MS });
+    return true;
+  } catch (error) {
+    const isBehind = error instanceof GitError && /fetch first|non-fast-forward|cannot lock ref/.test(error.message);
+    if (isBehind && attempt < PUSH_ATTEMPTS) return false;
+    throw error;
+  }
+}
+
+/** Pushes all our notes. When the remote has some that we lack, they are merged first. */
 export async function pushNotes(root: string, remote: string, env?: Record<string, string>): Promise<void> {
-  const push = [
-    "push",
-    "--quiet",
-    "--no-follow-tags",
-    "--no-recurse-submodules",
-    "--",
-    remote,
-    `${NOTES_REF}:${NOTES_REF}`,
-  ];
+  for (let attempt = 1; !await pushed(root, remote, NOTES_REF, attempt, env); attempt++) {
+    await fetchNotes(root, remote, env);
+  }
+}
+
+/**
+ * Adds our notes of some objects to the remote's own, so that neither the others nor their history go along.
+ * `choose` is given the objects that have a note there. Returns whether it chose any.
+ */
+export async function pushNotesOf(
+  root: string,
+  remote: string,
+  choose: (theirs: ReadonlySet<string>) => string[],
+  env?: Record<string, string>,
+): Promise<boolean> {
+  const ours = await listNotes(root, NOTES_REF);
   for (let attempt = 1;; attempt++) {
+    const outgoing = `${NOTES_REF}-outgoing/${crypto.randomUUID()}`;
     try {
-      return void await git(root, push, { env, timeoutMs: NETWORK_TIMEOUT_MS });
-    } catch (error) {
-      const isBehind = error instanceof GitError && /fetch first|non-fast-forward|cannot lock ref/.test(error.message);
-      if (!isBehind || attempt === PUSH_ATTEMPTS) throw error;
-      await fetchNotes(root, remote, env);
+      const theirs = new Set(
+        await fetchInto(root, remote, outgoing, env) ? (await listNotes(root, outgoing)).keys() : [],
+      );
+      const chosen = new Set(choose(theirs)).intersection(ours), lacking = chosen.difference(theirs);
+      for (const object of lacking) await changeNotes(root, ["add", "-C", ours.get(object)!, object], outgoing);
+      if (lacking.size === 0 || await pushed(root, remote, outgoing, attempt, env)) return chosen.size > 0;
+    } finally {
+      await git(root, ["update-ref", "-d", outgoing]);
     }
   }
 }

@@ -7,7 +7,7 @@ import type { FeatureState, Version } from "./board.ts";
 import { versionsOf } from "./derive.ts";
 import { linksOf } from "./links.ts";
 import { addRecord, ofType } from "./records.ts";
-import { type Scene, termsOf } from "./scene.ts";
+import { changesSince, type Scene, termsOf } from "./scene.ts";
 import { criteriaOf } from "./schema.ts";
 import type { Survey } from "./survey.ts";
 
@@ -67,16 +67,29 @@ export async function accept(deciding: Deciding): Promise<Version> {
   }
   const { files } = listing.seen(feature ? linksOf(feature, records, listing).delivered : []);
   const terms = feature ? termsOf(feature) : "";
-  const isRepeat = ofType(records, "acceptance").some((given) => given.content === content && given.terms === terms);
+  const isRepeat = ofType(records, "acceptance").some((given) =>
+    given.content === content && given.terms === terms && given.files.join() === files.join()
+  );
   if (!isRepeat) await addRecord(root, { type: "acceptance", subject, tree, files, content, terms, by });
   return versionsOf((await survey.records()).get(subject)!).find((version) => version.content === content)!;
 }
 
+/** The accepted version that the feature is at, which after a revert is not the latest; otherwise the latest. */
+function acceptedCommit({ scene, subject, feature }: Deciding, versions: Version[]): string | undefined {
+  const records = scene.records.get(subject) ?? [], accepted = versions.filter(({ accepted }) => accepted);
+  const holding = feature &&
+    ofType(records, "acceptance").findLast((given) =>
+      given.files.length > 0 &&
+      changesSince(given, linksOf(feature, records, scene.now).delivered, feature, scene).length === 0
+    );
+  return (accepted.find(({ content }) => content === holding?.content) ?? accepted.at(-1))?.commit;
+}
+
 /** Also takes back any other acceptance of the very same files, which would leave the feature accepted. */
-export async function revoke(deciding: Deciding): Promise<Version> {
+export async function revoke(deciding: Deciding): Promise<{ version: Version; id: string; revokes: string[] }> {
   const { survey, scene, subject, named, by } = deciding, { root } = survey.worktree;
   const records = scene.records.get(subject) ?? [], versions = versionsOf(records);
-  const commit = named ? await namedCommit(deciding, versions) : versions.findLast(({ accepted }) => accepted)?.commit;
+  const commit = named ? await namedCommit(deciding, versions) : acceptedCommit(deciding, versions);
   const content = commit &&
     (versions.find((version) => version.commit === commit)?.content ??
       await survey.content(await treeOf(root, commit)));
@@ -86,7 +99,8 @@ export async function revoke(deciding: Deciding): Promise<Version> {
   }
   const given = ofType(records, "acceptance");
   const same = new Set(given.filter((one) => one.content === content).map(({ files }) => files.join()));
-  const revokes = given.filter((one) => one.content === content || one.files.length > 0 && same.has(one.files.join()));
-  await addRecord(root, { type: "revocation", subject, revokes: revokes.map(({ id }) => id), by });
-  return { ...version, accepted: undefined };
+  const revokes = given.filter((one) => one.content === content || one.files.length > 0 && same.has(one.files.join()))
+    .map(({ id }) => id);
+  const id = await addRecord(root, { type: "revocation", subject, revokes, by });
+  return { version: { ...version, accepted: undefined }, id, revokes };
 }

@@ -29,10 +29,9 @@ export function proofOf(
   const fitting = proofs.filter((proof) => changes(proof).length === 0), current = fitting.at(-1);
   const latest = current ?? proofs.at(-1),
     isWhole = (proof: (typeof proofs)[number]) => proof.receipt && proof.state === "proven";
-  // A whole chain ran the suite, which holds what earlier chains proved. Checks on their own show only themselves.
-  const counted = (fitting.some(isWhole) ? proofs : fitting).filter(({ state }) => state === "proven");
-  const shown = new Set(counted.flatMap(({ criteria }) => criteria.map(plainText))), own = criteriaOf(feature);
-  const wanted = own.length > 0 ? own : proofs.findLast(isWhole)?.criteria ?? [];
+  const counted = fitting.filter(({ state }) => state === "proven"), own = criteriaOf(feature);
+  const shown = new Set(counted.flatMap(({ criteria, inherited = [] }) => [...criteria, ...inherited].map(plainText)));
+  const wanted = own.length > 0 ? own : (fitting.findLast(isWhole) ?? proofs.findLast(isWhole))?.criteria ?? [];
   const allCriteria = wanted.map((text) => ({ text, proven: shown.has(plainText(text)) }));
   const open = allCriteria.filter(({ proven }) => !proven).map(({ text }) => `"${oneLine(text, 60)}"`);
   const nowhere = [...feature.sources, ...feature.tests].filter((link) => scene.now.expand(link).length === 0);

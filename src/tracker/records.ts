@@ -24,6 +24,8 @@ const recordSchema = z.discriminatedUnion("type", [
     receipt: objectId.optional(),
     revision: z.int(),
     criteria: texts,
+    /** What the chains that it builds on proved. Its suite ran their tests again. */
+    inherited: texts.optional(),
     changed: texts,
     failing: texts,
     tests: z.object({ passed: z.int(), failed: z.int(), skipped: z.int() }).optional(),
@@ -63,12 +65,14 @@ export function ofType<Type extends Stored["type"]>(records: readonly TrackerRec
   return records.filter((record): record is RecordOf<Type> => record.type === type);
 }
 
-export async function addRecord(root: string, draft: Draft): Promise<void> {
+/** Returns the record's id. */
+export async function addRecord(root: string, draft: Draft): Promise<string> {
   // Paths and blob ids are compared later, and must stay as they are.
   const exact = "files" in draft ? { files: draft.files } : {};
   const record = { tracker: 1, at: new Date().toISOString(), ...redactAll({ ...draft, files: undefined }), ...exact };
   const blob = await writeBlob(root, `${JSON.stringify(record)}\n`);
   await attachNote(root, blob, blob);
+  return blob;
 }
 
 /** Anyone who can push may have written a note. Of a receipt, only its verdict is kept. */

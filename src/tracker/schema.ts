@@ -54,7 +54,7 @@ export const featureSchema = z.strictObject({
   deprecated: flag,
 });
 
-export const journeySchema = z.strictObject({
+const journeySchema = z.strictObject({
   title: text(200),
   description: text(10_000).optional(),
   type: oneOf(JOURNEY_TYPES).default("happy-path"),

@@ -69,6 +69,8 @@ function repeatedField(document: Document): { offset: number; name: string } | u
 
 export function readYaml<Value>(text: string, schema: z.ZodType<Value>): Reading<Value> {
   const counter = new LineCounter(), lineAt = (offset = 0) => Math.max(counter.linePos(offset).line, 1);
+  const conflict = text.split("\n").findIndex((line) => line.startsWith("<<<<<<< "));
+  if (conflict >= 0) return { line: conflict + 1, message: "it holds a merge conflict; keep one side" };
   try {
     const document = documentOf(text, counter), repeated = repeatedField(document);
     if (repeated) return { line: lineAt(repeated.offset), message: `"${oneLine(repeated.name, 60)}" is given twice` };

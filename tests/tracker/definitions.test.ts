@@ -58,7 +58,7 @@ Deno.test("a bad file is named with its line, blocks the release, and leaves the
     twice: ["title: A\nTITLE: B\n", 2, /given twice/],
     colon: ["title: A\ncriteria:\n  - ok\n  - given: then\n", 4, /in quotes/],
     tabs: ["title: A\ncriteria:\n\t- x\n", 3, /not valid YAML/],
-    conflict: ["title: A\n<<<<<<< HEAD\npriority: low\n=======\n", 2, /not valid YAML/],
+    conflict: ["title: A\n<<<<<<< HEAD\npriority: low\n=======\n", 2, /merge conflict/],
     outside: ["title: A\nsources: [../other]\n", 2, /top of the repository/],
     empty: ["", 1, /title is missing/],
     orphan: ["title: A\nparent: nobody\n", 2, /no feature has the key/],

@@ -2,15 +2,18 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Chain } from "../../chain/chain.ts";
 import type { Standing } from "../../chain/chains.ts";
+import { assess } from "../../chain/flow.ts";
 import { securityVerdict } from "../../chain/flows/security-review/flow.ts";
 import type { Situation } from "../../chain/obligations/obligation.ts";
 import { latestRun, passed } from "../../chain/obligations/runs.ts";
 import { scrubberFor } from "../../chain/receipt/scrub.ts";
+import { storeReceipt } from "../../chain/receipt/store.ts";
 import { changedFiles } from "../../git/diff.ts";
 import { committedSince, treeOf } from "../../git/history.ts";
 import { noteKey } from "../../git/notes.ts";
 import { headCommit } from "../../git/worktree.ts";
-import { isDoc, linkable, linksOf } from "../../tracker/links.ts";
+import { inheritedCriteria, movedFiles } from "../../tracker/lineage.ts";
+import { isDoc, linkable, linksOf, provenPaths } from "../../tracker/links.ts";
 import { addRecord, ofType } from "../../tracker/records.ts";
 import { featureSchema } from "../../tracker/schema.ts";
 import type { Survey } from "../../tracker/survey.ts";
@@ -48,11 +51,15 @@ export async function recordProof(survey: Survey, chain: Chain, { state, situati
   const failing = [...new Set(runs.filter((run) => !passed(run)).map(({ command }) => scrub.command(command)))];
   const outcome = state === "proven" || state === "waived" ? state : failing.length > 0 ? "failed" : undefined;
   const changed = (await changedFiles(root, base.tree, tree)).map(({ path }) => path);
+  if (!outcome) return;
+  const earlier = ofType(found.records, "proof");
+  const linked = provenPaths(earlier).filter((path) => !found.feature.unlinked.includes(path));
+  const moved = await movedFiles(root, linked, found.listing);
   // Checks on their own prove no change, and say nothing about files that nobody has linked.
-  if (!outcome || aside && (runs.length === 0 || found.code.length === 0)) return;
+  if (aside && (runs.length === 0 || found.code.length + moved.length === 0)) return;
   const counts = runs[0]?.result?.tests, code = changed.filter((path) => !isDoc(path));
   const receipt = aside || outcome === "failed" ? undefined : await noteKey(root, tree);
-  const criteria = plan.criteria.map(({ text }) => text), last = ofType(found.records, "proof").at(-1);
+  const criteria = plan.criteria.map(({ text }) => text), last = earlier.at(-1);
   // Autopilot announces one proof at each push, and again at its end.
   const revision = found.feature.revisions.length, known = [last?.receipt, last?.state, last?.criteria, last?.revision];
   if (receipt && isDeepStrictEqual(known, [receipt, outcome, criteria, revision])) return;
@@ -64,14 +71,31 @@ export async function recordProof(survey: Survey, chain: Chain, { state, situati
     receipt,
     revision,
     criteria,
-    changed: receipt ? linkable(await ownAmong(changed, chain, situation)) : [],
+    inherited: receipt ? await inheritedCriteria(survey, earlier, base.tree, found.listing) : undefined,
+    changed: [...new Set([...receipt ? linkable(await ownAmong(changed, chain, situation)) : [], ...moved])],
     failing,
     tests: counts && !counts.partial
       ? { passed: counts.passed, failed: counts.failed, skipped: counts.skipped }
       : undefined,
     tree: base.tree,
-    files: found.listing.seen([...found.code, ...code.length > 0 ? code : changed]).files,
+    files: found.listing.seen([
+      ...found.code,
+      ...moved.filter((path) => !isDoc(path)),
+      ...code.length > 0 ? code : changed,
+    ]).files,
   });
+}
+
+/** A daemon that was killed just after a chain's conclusion has written neither its receipt nor its record. */
+export async function recoverProof(survey: Survey, chain: Chain): Promise<void> {
+  const { concluded, plan: { feature }, opened, id } = chain;
+  if (!feature || opened.aside || !concluded || concluded.state === "unproven") return;
+  const key = await noteKey(chain.place.root, concluded.tree);
+  const proofs = ofType((await survey.records()).get(feature) ?? [], "proof");
+  if (proofs.some(({ chain, receipt }) => chain === id && receipt === key)) return;
+  const standing = { ...assess(chain, concluded.tree, concluded.rules), bystanders: concluded.bystanders };
+  await storeReceipt(chain, standing);
+  await recordProof(survey, chain, standing);
 }
 
 /** A seat's verdict counts however its chain ended, so that abandoning the chain does not bury a rejection. */

@@ -4,6 +4,7 @@ import type { Plan } from "../../chain/plan.ts";
 import type { HookEvent } from "../../claude/event.ts";
 import type { Reply } from "../../claude/reply.ts";
 import { digest } from "../../core/digest.ts";
+import { entryAt } from "../../core/files.ts";
 import { count } from "../../core/text.ts";
 import { tryFetchNotes } from "../../git/notes.ts";
 import { gitLine } from "../../git/run.ts";
@@ -21,8 +22,9 @@ import { log } from "../log.ts";
 import type { Services } from "../services.ts";
 import { activityIn } from "./activity.ts";
 import { Goals } from "./goals.ts";
-import { recordAside, recordProof } from "./outcomes.ts";
+import { recordAside, recordProof, recoverProof } from "./outcomes.ts";
 import { notePulse } from "./pulse.ts";
+import { provenChecks, renewalNote } from "./renewal.ts";
 
 /** After this, a worktree's indexes leave memory. The store still has them. */
 const KEPT_MS = 5 * 60_000;
@@ -41,6 +43,8 @@ export class Tracking {
   readonly goals: Goals;
   private readonly surveys = new Map<string, { survey: Survey; timer: ReturnType<typeof setTimeout> }>();
   private readonly queues = new Map<string, Promise<unknown>>();
+  private readonly startedAt = Date.now();
+  private readonly recovered = new WeakSet<Chain>();
 
   constructor(private readonly services: Services) {
     this.goals = new Goals(services);
@@ -50,6 +54,7 @@ export class Tracking {
   start(): void {
     const { chains } = this.services;
     chains.onConclusion((chain, standing) => this.forChain(chain, (survey) => recordProof(survey, chain, standing)));
+    chains.onEnd((chain) => chain.ended?.how !== "abandoned" && this.recover(chain));
     chains.onEnd((chain) => void this.forChain(chain, (survey) => recordAside(survey, chain, chains.lastSeen(chain))));
   }
 
@@ -70,6 +75,7 @@ export class Tracking {
     worktree: Worktree,
     work: (view: View & { survey: Survey }) => Result | Promise<Result>,
   ): Promise<Result> {
+    for (const chain of this.services.chains.allLive()) this.recover(chain);
     return this.inTurn(worktree, async (survey) => {
       await this.goals.capture(survey).catch(despiteStoreFault);
       return await work({ ...await survey.board(await activityIn(this.services, worktree)), survey });
@@ -81,11 +87,19 @@ export class Tracking {
   }
 
   /** Fetches the records once after each clone, pull or push, so that a status is as new as the code. */
-  async catchUp({ root, commonDir }: Worktree, env: Record<string, string>): Promise<void> {
+  async catchUp(worktree: Worktree, env: Record<string, string>): Promise<void> {
+    const { root, gitDir } = worktree;
     const refs = tracksAnything(root) && await gitLine(root, ["for-each-ref", "refs/remotes"]);
-    const shelf = this.shelf<string>(commonDir, "fetched-at");
-    if (!refs || await shelf.get() === digest(refs)) return;
-    await shelf.put(["", digest(refs)]).catch(despiteStoreFault);
+    if (!refs) return;
+    // A pull that brings no commit moves no ref, and may still have been made for an acceptance.
+    const shelf = this.shelf<string>(root, "fetched-at"),
+      stamp = digest(refs + entryAt(`${gitDir}/FETCH_HEAD`)?.mtimeMs);
+    if (await shelf.get() === stamp) return;
+    await shelf.put(["", stamp]).catch(despiteStoreFault);
+    await this.fetch(worktree, env);
+  }
+
+  async fetch({ root }: Worktree, env: Record<string, string>): Promise<void> {
     const fetching = tryFetchNotes(root, undefined, withoutHooks(env)).then((warning) =>
       warning && log(this.services.home, warning)
     );
@@ -95,7 +109,7 @@ export class Tracking {
   /** The key of the feature that a plan names, and what its approval should say about that. */
   async forPlan(
     worktree: Worktree,
-    plan: Pick<Plan, "feature" | "criteria">,
+    plan: Pick<Plan, "feature" | "criteria" | "flow">,
   ): Promise<{ feature?: string; notes: string[] }> {
     if (!plan.feature || !tracksAnything(worktree.root)) return { feature: plan.feature, notes: [] };
     const definitions = await this.inTurn(worktree, (survey) => survey.definitions.load());
@@ -103,6 +117,10 @@ export class Tracking {
     const planned = new Set(plan.criteria.map(({ text }) => plainText(text)));
     const left = criteriaOf(feature).filter((text) => !planned.has(plainText(text))).length;
     const notes = left > 0 ? [`Leaves out ${count(left, "criterion", "criteria")} of that feature.`] : [];
+    if (plan.flow === "verify") {
+      const earlier = await this.inTurn(worktree, (survey) => provenChecks(survey, feature.key));
+      notes.push(renewalNote(feature.key, plan.criteria, earlier));
+    }
     return { feature: feature.key, notes };
   }
 
@@ -122,6 +140,14 @@ export class Tracking {
       await notePulse(this.services, worktree, session);
       return { notice: await this.goals.announce(survey) };
     }).catch((error) => void log(this.services.home, error));
+  }
+
+  private recover(chain: Chain): void {
+    if (!chain.plan.feature || !chain.concluded || chain.concluded.at > this.startedAt || this.recovered.has(chain)) {
+      return;
+    }
+    this.recovered.add(chain);
+    void this.forChain(chain, (survey) => recoverProof(survey, chain));
   }
 
   private async forChain(chain: Chain, work: (survey: Survey) => Promise<void>): Promise<void> {

@@ -44,9 +44,8 @@ const goal = operation({
     const { services: { tracking }, caller } = context, worktree = capturing(context);
     const terms = { ...await agreed(input, context), session: caller?.sessionId, base: await headCommit(worktree) };
     const data = await tracking.inTurn(worktree, (survey) => tracking.goals.set(survey, terms));
-    const text = `Recorded the goal for ${
-      subjectOf(data)
-    }. Each clean commit becomes a version, which only a person accepts.`;
+    const what = data.feature ? `the goal for ${data.feature}` : `the goal as ${data.id}`;
+    const text = `Recorded ${what}. Each clean commit becomes a version, which only a person accepts.`;
     return { data, text };
   },
 });

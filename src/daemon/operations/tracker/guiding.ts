@@ -2,11 +2,13 @@ import * as z from "zod";
 import { bullets, oneLine } from "../../../core/text.ts";
 import type { Board, CheckItem, FeatureState } from "../../../tracker/board.ts";
 import { releaseChecklist } from "../../../tracker/checklist.ts";
+import { plainText } from "../../../tracker/keys.ts";
 import { renderFeature } from "../../../tracker/render.ts";
 import { criteriaOf } from "../../../tracker/schema.ts";
 import { type Operation, operation } from "../../operation.ts";
 import { pageHint } from "../../page/link.ts";
 import { acceptancePath } from "../../tracker/goals.ts";
+import { provenChecks } from "../../tracker/renewal.ts";
 import { skillText } from "../../skill-text.ts";
 import { boardOf, featureOn, nameSchema, trackedWorktree } from "./place.ts";
 
@@ -18,17 +20,24 @@ const SKILLS: Partial<Record<CheckItem["id"], string>> = {
   security: "security-review",
 };
 
-function planningNotes(feature: FeatureState): string {
+function planningNotes(feature: FeatureState, earlier: ReadonlyMap<string, string>): string {
   const { key, allCriteria, health, chain, files } = feature;
   if (chain && health !== "passing") return `Chain ${chain} is open for it. Call \`next\`, or amend it with \`plan\`.`;
   const own = criteriaOf(feature).map((text) => JSON.stringify(text));
   const criteria = own.length > 0
     ? `these criteria, word for word:\n${bullets(own, Infinity)}`
     : "criteria that you work out with the user.";
-  const recheck = health !== "passing" && files.sources.length > 0
+  const checks = allCriteria.flatMap(({ text }) => {
+    const check = earlier.get(plainText(text));
+    return check ? [JSON.stringify({ text, check })] : [];
+  });
+  const same = checks.length > 0
+    ? ` Give those that proved it, since the user is warned of any other:\n${bullets(checks, Infinity)}`
+    : "";
+  const recheck = health !== "passing" && files.sources.length + checks.length > 0
     ? `\nIf its code needs no change, add "flow":"verify"${
       allCriteria.length > own.length ? " and use the criteria above" : ""
-    }: Assay then only runs the checks.`
+    }: Assay then only runs the checks.${same}`
     : "";
   return `Call \`plan\` with "feature":"${key}" and ${criteria}${recheck}`;
 }
@@ -39,7 +48,9 @@ const implement = operation({
   input: z.object({ feature: nameSchema }),
   async run({ feature: name }, context) {
     const board = await boardOf(context), feature = featureOn(board, name);
-    const text = `${renderFeature(feature, releaseChecklist(board, feature))}\n\n${planningNotes(feature)}`;
+    const { tracking } = context.services;
+    const earlier = await tracking.inTurn(trackedWorktree(context), (survey) => provenChecks(survey, feature.key));
+    const text = `${renderFeature(feature, releaseChecklist(board, feature))}\n\n${planningNotes(feature, earlier)}`;
     return { data: feature, text };
   },
 });

@@ -1,17 +1,17 @@
 // What only a person can say. None of these is open to the model.
 import * as z from "zod";
-import { messageOf, Refusal, UsageError } from "../../../core/errors.ts";
+import { Refusal, UsageError } from "../../../core/errors.ts";
 import { oneLine } from "../../../core/text.ts";
-import { NOTES_REF, pushNotes } from "../../../git/notes.ts";
 import { gitLine } from "../../../git/run.ts";
-import { withoutHooks } from "../../../git/settings.ts";
 import { redact } from "../../../secrets/redact.ts";
-import { accept, revoke } from "../../../tracker/acceptance.ts";
+import { accept, type Deciding, revoke } from "../../../tracker/acceptance.ts";
+import type { Version } from "../../../tracker/board.ts";
 import { isGoalId } from "../../../tracker/derive.ts";
 import { linksOf } from "../../../tracker/links.ts";
 import { addRecord } from "../../../tracker/records.ts";
 import { profileOf } from "../../../tracker/scene.ts";
 import { type Operation, operation, type OperationContext } from "../../operation.ts";
+import { type Parcel, recordsOn, revocationOf, share } from "../../tracker/sharing.ts";
 import { featureOn, nameSchema, trackedWorktree } from "./place.ts";
 
 const common = { reason: z.string().trim().max(1000).optional(), push: z.boolean().default(true) };
@@ -20,35 +20,33 @@ async function personAt(root: string): Promise<string> {
   return await gitLine(root, ["config", "user.name"], { accept: [1] }) || "a person";
 }
 
-/** A record goes to a remote that has its commit or HEAD, which a squash may have put in its place. Otherwise it stays. */
-async function share(root: string, commits: string[], { env }: OperationContext): Promise<string> {
-  const remotes = (await gitLine(root, ["remote"])).split("\n").filter(Boolean), byHand = "`assay receipt --push`";
-  if (remotes.length === 0) return "";
-  const holding = (commit: string) =>
-    gitLine(root, ["for-each-ref", "--format=%(refname)", `--contains=${commit}`, "refs/remotes"], { accept: [129] });
-  const holders = (await Promise.all(commits.map(holding))).join("\n");
-  const remote = ["origin", ...remotes].find((name) => holders.includes(`refs/remotes/${name}/`));
-  if (!remote) return `\nOther clones see it after ${byHand}.`;
-  return await pushNotes(root, remote, withoutHooks(env)).then(
-    () => `\nPushed ${NOTES_REF} to ${remote}.`,
-    (error) => `\nIt could not be pushed: ${oneLine(redact(messageOf(error)), 200)} Run ${byHand}.`,
-  );
-}
-
 function note(context: OperationContext, action: string, subject: string, reason = "no reason given"): Promise<void> {
   const { services, channel } = context, worktree = trackedWorktree(context).root;
   return services.ledger.record({ action, subject, reason: redact(reason), channel, worktree });
 }
 
-function deciding(action: "accept" | "revoke", decide: typeof accept): Operation {
+type Decide = (deciding: Deciding) => Promise<{ version: Version; parcel: () => Promise<Parcel | undefined> }>;
+
+const accepting: Decide = async (deciding) => {
+  const version = await accept(deciding);
+  return { version, parcel: () => recordsOn(deciding.survey, version.subject, version.commit, version.content) };
+};
+
+const revoking: Decide = async (deciding) => {
+  const { version, id, revokes } = await revoke(deciding), { root } = deciding.survey.worktree;
+  return { version, parcel: () => revocationOf(root, id, revokes) };
+};
+
+function deciding(action: "accept" | "revoke", decide: Decide): Operation {
   return operation({
     name: action,
     callers: ["person"],
     input: z.object({ subject: nameSchema, version: nameSchema.optional(), ...common }),
     async run({ subject: name, version: named, reason, push }, context) {
-      const worktree = trackedWorktree(context), by = await personAt(worktree.root);
-      await context.services.tracking.catchUp(worktree, context.env);
-      const version = await context.services.tracking.withBoard(worktree, ({ board, ...view }) => {
+      const { tracking } = context.services, worktree = trackedWorktree(context), by = await personAt(worktree.root);
+      // Someone else may have accepted or revoked it since the last pull.
+      await tracking.fetch(worktree, context.env);
+      const { version, parcel } = await tracking.withBoard(worktree, ({ board, ...view }) => {
         const feature = isGoalId(name) ? undefined : featureOn(board, name);
         if (!feature && !board.goalVersions.some(({ subject }) => subject === name)) {
           throw new UsageError(`${oneLine(name)} has no version. \`assay goal list\` shows those that have.`);
@@ -57,7 +55,11 @@ function deciding(action: "accept" | "revoke", decide: typeof accept): Operation
       });
       const what = `version ${version.number} of ${version.subject}, commit ${version.commit.slice(0, 12)}`;
       await note(context, action, what, reason);
-      const shared = await share(worktree.root, push ? [version.commit, "HEAD"] : [], context);
+      const shared = await share(
+        worktree.root,
+        push ? await tracking.inTurn(worktree, parcel) : undefined,
+        context.env,
+      );
       return { data: version, text: `${action === "accept" ? "Accepted" : "Revoked"} ${what}.${shared}` };
     },
   });
@@ -98,9 +100,13 @@ const sign = operation({
       ? `the docs of ${feature.key} are still true`
       : `${feature.key} is ${what} for security`;
     await note(context, "sign", said, reason);
-    const shared = await share(root, push && feature.commit ? [feature.commit] : [], context);
-    return { data: { key: feature.key, what, by }, text: `Recorded: ${said}, until its files change.${shared}` };
+    const { key, commit } = feature;
+    const parcel = push && commit
+      ? await context.services.tracking.inTurn(worktree, (survey) => recordsOn(survey, key, commit))
+      : undefined;
+    const shared = await share(root, parcel, context.env);
+    return { data: { key, what, by }, text: `Recorded: ${said}, until its files change.${shared}` };
   },
 });
 
-export const SIGNING: Operation[] = [deciding("accept", accept), deciding("revoke", revoke), sign];
+export const SIGNING: Operation[] = [deciding("accept", accepting), deciding("revoke", revoking), sign];
