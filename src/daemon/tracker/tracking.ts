@@ -96,14 +96,12 @@ export class Tracking {
       stamp = digest(refs + entryAt(`${gitDir}/FETCH_HEAD`)?.mtimeMs);
     if (await shelf.get() === stamp) return;
     await shelf.put(["", stamp]).catch(despiteStoreFault);
-    await this.fetch(worktree, env);
+    await Promise.race([this.fetch(worktree, env), sleep(FETCH_WAIT_MS)]);
   }
 
   async fetch({ root }: Worktree, env: Record<string, string>): Promise<void> {
-    const fetching = tryFetchNotes(root, undefined, withoutHooks(env)).then((warning) =>
-      warning && log(this.services.home, warning)
-    );
-    await Promise.race([fetching, sleep(FETCH_WAIT_MS)]);
+    const warning = await tryFetchNotes(root, undefined, withoutHooks(env));
+    if (warning) log(this.services.home, warning);
   }
 
   /** The key of the feature that a plan names, and what its approval should say about that. */

@@ -45,7 +45,7 @@ function deciding(action: "accept" | "revoke", decide: Decide): Operation {
     async run({ subject: name, version: named, reason, push }, context) {
       const { tracking } = context.services, worktree = trackedWorktree(context), by = await personAt(worktree.root);
       // Someone else may have accepted or revoked it since the last pull.
-      await tracking.fetch(worktree, context.env);
+      await (push ? tracking.fetch(worktree, context.env) : tracking.catchUp(worktree, context.env));
       const { version, parcel } = await tracking.withBoard(worktree, ({ board, ...view }) => {
         const feature = isGoalId(name) ? undefined : featureOn(board, name);
         if (!feature && !board.goalVersions.some(({ subject }) => subject === name)) {
