@@ -146,3 +146,25 @@ Deno.test(
     assert.deepEqual(person.faults, []);
   },
 );
+
+Deno.test("in Chromium, a page on another port can neither read nor decide", NEEDS_CHROMIUM, async () => {
+  await using chain = await openChain();
+  await using person = await browser(chain.box);
+  const { page } = person, { origin } = new URL(page.url());
+  const action = `${origin}/chains/${(await chain.status()).id}/decide?action=abandon`;
+  await using other = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () =>
+      new Response(`<form method="post" action="${action}"><button>Send</button></form>`, {
+        headers: { "content-type": "text/html", "connection": "close" },
+      }),
+  );
+
+  await page.goto(`http://127.0.0.1:${other.addr.port}/`);
+  assert.deepEqual(await page.evaluate("[document.cookie, localStorage.length]"), ["", 0]);
+  await assert.rejects(page.evaluate(`fetch("${origin}/", { credentials: "include" })`), /Failed to fetch/);
+  await page.getByRole("button").click();
+  await person.sees("Assay answers only its own page", "body");
+  assert.equal((await chain.status()).state, "open");
+  await page.context().close();
+});

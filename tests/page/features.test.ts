@@ -67,7 +67,8 @@ Deno.test("a clone exports the board and receipts, without prompts, paths or wea
   await using project = await tracked(SENSITIVE);
   const { box } = project, site = join(box.home, "the site");
   await project.agent.prompt("A private thought");
-  await project.prove(undefined, { suite: `grep -q one ${box.project}/app.txt`, title: `Add four in ${box.project}` });
+  const suite = `CACHE=/var/folders/x1/someone/cache grep -q one ${box.project}/app.txt`;
+  await project.prove(undefined, { suite, title: `Add four in ${box.project}` });
   await using other = colleague(box, box.project);
 
   assert.deepEqual(await other.json(["export", site]), { folder: site, features: 1, receipts: 1, unreadable: 0 });
@@ -75,7 +76,7 @@ Deno.test("a clone exports the board and receipts, without prompts, paths or wea
   assert.equal(pages.length, 4);
   for (const path of pages) {
     const html = readFileSync(join(site, path), "utf8");
-    for (const text of [box.home, "private thought", "back door", "<b>", "<script", "127.0.0.1"]) {
+    for (const text of [box.home, "/someone/", "private thought", "back door", "<b>", "<script", "127.0.0.1"]) {
       assert.ok(!html.includes(text), `${path}: ${text}`);
     }
     for (const [, to] of html.matchAll(/(?:href|src)="([^"#]+)"/g)) {

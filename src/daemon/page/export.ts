@@ -10,6 +10,7 @@ import { readBlobs } from "../../git/blobs.ts";
 import { hasNotes, listNotes, NOTES_REF } from "../../git/notes.ts";
 import { headCommit } from "../../git/worktree.ts";
 import type { FeatureState } from "../../tracker/board.ts";
+import { placeOfWorktree } from "../../trail/place.ts";
 import type { OperationContext, Outcome } from "../operation.ts";
 import { trackedWorktree } from "../operations/tracker/place.ts";
 import { projectName } from "./projects.ts";
@@ -18,6 +19,10 @@ import { projectName } from "./projects.ts";
 const MANIFEST = ".assay-export";
 /** The list may come from anyone who can commit, so only what an export could have written is believed. */
 const OWN_PATH = /^((index|receipts|(features|receipts)\/[\w-]+)\.html|assets\/(page\.css|icon\.svg))$/;
+
+/** Temporary folders, mounts and root's home, up to the last name in the path. */
+const MACHINES_OWN =
+  /(?<![\w.~-])\/(?:(?:private\/)?(?:tmp|var\/(?:tmp|folders))|root|mnt|Volumes)(?:\/[\w.@+-]+)*(?=\/)/g;
 
 /** The last receipt of each chain, latest first, and how many could not be read. */
 async function receiptsIn(root: string): Promise<{ receipts: Receipt[]; unreadable: number }> {
@@ -78,7 +83,8 @@ export async function exportSite(to: string, context: OperationContext): Promise
     context.services.tracking.board(worktree),
     receiptsIn(root),
   ]);
-  const { text } = scrubberFor(root, "");
+  const [here, repository] = [root, placeOfWorktree(worktree).repository].map((top) => scrubberFor(top, "").text);
+  const text = (value: string) => repository(here(value)).replace(MACHINES_OWN, "…");
   const scrubbed = <Data>(data: Data): Data =>
     JSON.parse(JSON.stringify(data), (_, value) => typeof value === "string" ? text(value) : value);
   const site = {
