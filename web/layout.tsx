@@ -1,14 +1,7 @@
 import { raw } from "hono/html";
 import type { Child, FC } from "hono/jsx";
 import { printable } from "../src/core/text.ts";
-
-const SECTIONS = {
-  "/": "Overview",
-  "/chains": "Chains",
-  "/sessions": "Sessions",
-  "/features": "Features",
-  "/gates": "Gates",
-};
+import { SECTIONS } from "../src/daemon/page/link.ts";
 
 /** An update keeps what the person has unfolded. Each page has its own address, so the browser keeps the history. */
 const HTMX_CONFIG = JSON.stringify({

@@ -99,6 +99,8 @@ Deno.test("`assay open` starts the browser on a page of this daemon, and `--json
 
   const old = new URL(await linkTo(box, "http://127.0.0.1:1/gates?verdict=ask&code=old"));
   assert.match(old.href, new RegExp(`:${addressOf(box).port}/gates\\?verdict=ask&code=\\w{48}$`));
+  const unknown = await box.assay(["open", "nonsense"], { env });
+  assert.deepEqual([unknown.code, unknown.stdout, /no such page.*\/chains/.test(unknown.stderr)], [2, "", true]);
   const without = await box.assay(["open"], { env: { BROWSER: "no-such-browser" } });
   assert.deepEqual([without.code, /code=/.test(without.stdout), /open the link yourself/.test(without.stderr)], [
     0,

@@ -113,6 +113,7 @@ Deno.test("a reviewer's reproduction is let run, and weaker tests are accepted, 
   await chain.review(({ seat }) => ({ findings: seat === "general" ? findings : [] }));
   await chain.next();
   await everyChoiceOpens(person, await person.html(path));
+  assert.match(await person.html(path), /Waive: reproduction-F1/);
   const question = buttonIn(await person.html("/"), "Let it run");
   assert.match(await person.html(question), /grep -q five app\.txt/);
   assert.equal((await (await person.form(question))()).status, 303);

@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.ts";
 import { tracksAnything } from "../../git/tracker-files.ts";
 import { findWorktree } from "../../git/worktree.ts";
 import { type Operation, operation } from "../operation.ts";
-import { pageLink } from "../page/link.ts";
+import { pageLink, sectionOf, SECTIONS } from "../page/link.ts";
 import { CODE_MINUTES, issueCode } from "../page/sign-in.ts";
 
 const open = operation({
@@ -13,7 +13,9 @@ const open = operation({
   run({ page }, { services, cwd, env }) {
     // Of a link only the path counts, so one from an earlier daemon works, and a code goes to no other host.
     const wanted = URL.parse(page, "http://127.0.0.1/");
-    if (wanted?.protocol !== "http:") throw new UsageError("Name a page, such as `chains`, or give a link to one.");
+    if (wanted?.protocol !== "http:" || !(sectionOf(wanted.pathname) in SECTIONS)) {
+      throw new UsageError(`There is no such page. Give a link, or one of: ${Object.keys(SECTIONS).join(", ")}.`);
+    }
     // The page keeps none of the person's credentials, so the team's records are fetched now.
     const worktree = findWorktree(cwd);
     if (worktree) services.later(() => services.tracking.catchUp(worktree, env));

@@ -45,7 +45,11 @@ export async function askDecision(c: Context<PageEnv>, again?: { reason: string;
       field={asked?.wantsAnswer ? "answer" : "reason"}
       seen={seen}
       {...again}
-    />,
+    >
+      {input.action !== "pause" && input.action !== "abandon" && (
+        <p class="quiet">This does not wake the session. Afterwards, tell it to go on.</p>
+      )}
+    </Question>,
     { still: true, status: again ? 409 : 200 },
   );
 }
