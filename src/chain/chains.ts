@@ -11,7 +11,7 @@ import { Chain, said, type Snapshot } from "./chain.ts";
 import { whereCommitted } from "./succession.ts";
 import type { Fact, FactOf, Owner, Rules } from "./facts.ts";
 import { assess, type Assessment, verdictOf } from "./flow.ts";
-import { flowOf } from "./flows/index.ts";
+import { flowOf, loadFlow } from "./flows/index.ts";
 
 /** The kind of grant by which a person waives, for a repository, whatever needs a base that cannot be run. */
 export const BASE_WAIVER = "base-cannot-run";
@@ -111,6 +111,7 @@ export class Chains {
     const rows = await this.store.selectFrom("facts").select("body").where("chain", "=", id).orderBy("id").execute();
     const chain = new Chain(id, this.store);
     for (const { body } of rows) chain.apply(JSON.parse(body));
+    if (rows.length > 0) await loadFlow(chain.plan);
     if (rows.length > 0 && !this.loaded.has(id)) this.loaded.set(id, chain);
     return this.loaded.get(id);
   }

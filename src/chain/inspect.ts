@@ -5,8 +5,7 @@ import { type ChangedFile, changedFiles } from "../git/diff.ts";
 import { hasObject } from "../git/history.ts";
 import type { Inspection } from "./facts.ts";
 import { commandsDigest } from "./flow.ts";
-import { hollowAmong } from "./integrity/hollow.ts";
-import { findTestChanges } from "./integrity/test-changes.ts";
+
 import { changesOnlyInlineTests, isTestPath, overlayInlineTests } from "./integrity/test-paths.ts";
 import { commandsOf } from "./plan.ts";
 import type { ChainRecord } from "./record.ts";
@@ -81,6 +80,9 @@ export async function inspect(
   sensitiveGlobs: readonly string[],
 ): Promise<Inspection> {
   const { root } = record.place, baseTree = record.opened.base.tree;
+  // Their parsers are a tenth of the daemon's start, and most daemons never see a chain.
+  const { findTestChanges } = await import("./integrity/test-changes.ts");
+  const { hollowAmong } = await import("./integrity/hollow.ts");
   const [files, since, changes] = await Promise.all([
     changedFiles(root, baseTree, tree),
     changedSinceFound(record, tree),

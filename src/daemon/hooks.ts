@@ -7,7 +7,7 @@ import { announceCall } from "./calls.ts";
 import { answerCanary, CANARY_SESSION } from "./canary.ts";
 import { log } from "./log.ts";
 import { onModeEvent } from "./modes/hooks.ts";
-import { TOOLS } from "./operations/index.ts";
+
 import type { Services } from "./services.ts";
 
 /** Answers one message from the shim with the hook's standard output. */
@@ -31,7 +31,8 @@ async function dispatch(services: Services, event: HookEvent): Promise<Reply | u
   if (guarded?.decision?.verdict === "deny") return guarded;
   if (name !== "PreToolUse") return mergeReplies(guarded, await accompany(services, event, worktree));
 
-  const own = tool.startsWith(TOOL_PREFIX) && TOOLS.get(tool.slice(TOOL_PREFIX.length));
+  const own = tool.startsWith(TOOL_PREFIX) &&
+    (await import("./operations/index.ts")).TOOLS.get(tool.slice(TOOL_PREFIX.length));
   const reply = mergeReplies(guarded, await services.chainHooks.on(event, worktree).catch(despiteStoreFault));
   // The person must see the daemon's own question, whatever else wants to ask.
   return own ? mergeReplies(await announceCall(services, own, payload), reply) : reply;

@@ -7,7 +7,7 @@ import { performCall } from "./calls.ts";
 import { answerHook } from "./hooks.ts";
 import { log } from "./log.ts";
 import type { OperationMessage, OperationRequest, Progress } from "./operation.ts";
-import { OPERATIONS } from "./operations/index.ts";
+
 import { meterOf } from "./page/meter.ts";
 import type { Services } from "./services.ts";
 
@@ -39,7 +39,8 @@ export function routes(services: Services, token: string, activity: Activity): H
       return output ? new Response(output) : new Response(null, { status: 204 });
     })
     .post("/operations/:name", async (c) => {
-      const operation = OPERATIONS.get(c.req.param("name"));
+      // Only now, so that a first verdict does not wait for every operation's code.
+      const operation = (await import("./operations/index.ts")).OPERATIONS.get(c.req.param("name"));
       if (!operation) return c.text("The running daemon is older than this command. Run `assay stop` first.", 404);
       if (operation.name !== "status" && c.req.header(CALLER_KEY_HEADER) !== callerKey) {
         return c.text("The hooks' token cannot run operations. Use the `assay` command.", 403);

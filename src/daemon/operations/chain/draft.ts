@@ -1,5 +1,5 @@
 import type { Chain } from "../../../chain/chain.ts";
-import { flowOf } from "../../../chain/flows/index.ts";
+import { loadFlow } from "../../../chain/flows/index.ts";
 import { commandsOf, type Plan, type PlanInput } from "../../../chain/plan.ts";
 import { areUnrelated, isLeftOver } from "../../../chain/succession.ts";
 import { UsageError } from "../../../core/errors.ts";
@@ -33,13 +33,13 @@ export interface Draft {
 /** What a plan would open or amend. It changes nothing: the person has yet to be asked. */
 export async function draft(input: PlanInput, context: CallContext): Promise<Draft> {
   const { services } = context, worktree = worktreeOf(context), { latest, asides } = await chainsAt(worktree, context);
-  const aside = input.flow !== undefined && flowOf(input).aside;
+  const aside = input.flow !== undefined && (await loadFlow(input)).aside;
   const amends = !aside && latest && await isAmendedBy(latest, input, context);
   const [amended, previous] = amends ? [latest] : [undefined, aside ? undefined : latest];
   // The model may have changed folder since. The same suite means the same place.
   const folder = input.suite && input.suite === amended?.plan.suite ? amended.folder : folderOf(worktree, context);
   const name = input.flow ?? amended?.plan.flow ?? "build", was = amended && (amended.plan.flow ?? "build");
-  const flow = flowOf({ flow: name }), { config } = services.configs.for(worktree.root);
+  const flow = await loadFlow({ flow: name }), { config } = services.configs.for(worktree.root);
   if (!flow.prepare) throw new UsageError(`The flow ${name} takes no plan. Open it with the operation \`start\`.`);
   const tracked = await services.tracking.forPlan(worktree, {
     ...input,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Chain } from "../../../chain/chain.ts";
 import { titleOf } from "../../../chain/describe.ts";
-import { flowOf } from "../../../chain/flows/index.ts";
+import { loadFlow } from "../../../chain/flows/index.ts";
 import { callDecide } from "../../../chain/obligations/obligation.ts";
 import type { Plan } from "../../../chain/plan.ts";
 import { isLeftOver } from "../../../chain/succession.ts";
@@ -35,7 +35,7 @@ export const start: Operation<z.infer<typeof input>> = operation({
 
   async run({ flow: name, request, title, details }, context) {
     const { services } = context, { chains } = services, session = context.caller!.sessionId;
-    const flow = flowOf({ flow: name }), worktree = worktreeOf(context), folder = folderOf(worktree, context);
+    const flow = await loadFlow({ flow: name }), worktree = worktreeOf(context), folder = folderOf(worktree, context);
     if (!flow.start) throw new UsageError(`The flow ${name} opens with a plan: call \`plan\` with "flow":"${name}".`);
     const { latest, asides } = await chainsAt(worktree, context), live = latest?.ended ? undefined : latest;
     const named = { flow: name, title: title || oneLine(request, 100) || name, criteria: [] };
