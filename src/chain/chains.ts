@@ -32,6 +32,8 @@ export interface Beginning {
   base?: FactOf<"opened">["base"];
 }
 
+const ENDED_IN_MEMORY = 200;
+
 export interface Standing extends Assessment {
   readonly bystanders: readonly string[];
 }
@@ -112,8 +114,15 @@ export class Chains {
     const chain = new Chain(id, this.store);
     for (const { body } of rows) chain.apply(JSON.parse(body));
     if (rows.length > 0) await loadFlow(chain.plan);
-    if (rows.length > 0 && !this.loaded.has(id)) this.loaded.set(id, chain);
+    if (rows.length > 0 && !this.loaded.has(id)) this.keep(chain);
     return this.loaded.get(id);
+  }
+
+  /** Every hook call looks through those in memory, so history leaves it again. One that is out of rounds may revive. */
+  private keep(chain: Chain): void {
+    const history = [...this.loaded.values()].filter(({ ended }) => ended && ended.how !== "out-of-rounds");
+    for (const { id } of history.slice(0, -ENDED_IN_MEMORY)) this.loaded.delete(id);
+    this.loaded.set(chain.id, chain);
   }
 
   /** Whether the chain's worktree is there and has the chain's branch checked out. */
@@ -140,7 +149,7 @@ export class Chains {
       ...prompts.map((prompt) => said("person", prompt)),
       first,
     );
-    this.loaded.set(chain.id, chain);
+    this.keep(chain);
     await recordFound(chain);
     return chain;
   }

@@ -36,5 +36,7 @@ export function checkChains(chains: Health["chains"]): Check[] {
     const remedy = "Start `claude` there and ask it to go on, or run `assay decide abandon` there.";
     return [warn("chains", detail, remedy)];
   });
-  return orphans.length > 0 ? orphans : [ok("chains", `${count(chains.length, "chain")} open, none orphaned.`)];
+  return orphans.length > 0
+    ? orphans
+    : [ok("chains", `${count(chains.length, "chain")} without a verdict, none orphaned.`)];
 }

@@ -21,7 +21,8 @@ function checks(situation: Situation): Obligation[] {
 /** Exercises the app as it is now, and reports what happened. */
 export const verify: Flow = {
   aside: true,
-  prepare({ criteria }) {
+  prepare({ criteria, suite }) {
+    if (suite) throw new UsageError("Verifying runs no suite. Leave it out, or make it a criterion's check.");
     // Without the app, `! api GET /admin` would hold for want of a command.
     const stray = criteria.findIndex(({ check }) => check && !needsApp(check) && CALLS_A_DRIVER.test(check));
     if (stray < 0) return {};

@@ -79,12 +79,12 @@ export const report: Operation<z.infer<typeof input>> = operation({
         : []
     );
     const text = [
-      `Filed ${count(graded.length, "finding")} for the seat ${spawn.seat.name}.`,
+      `Filed ${result ? "your result and " : ""}${count(graded.length, "finding")} for the seat ${spawn.seat.name}.`,
       ...doubts,
       ...refusals,
       ...remark ? [remark] : [],
       ..."round" in spawn ? unruled(chain, spawn, verdicts) : [],
-      "To change anything, call `report` again with the whole list. Otherwise end your turn.",
+      "To change anything, call `report` again with all of it. Otherwise end your turn.",
     ].join("\n");
     return { data: graded, text };
   },
