@@ -10,7 +10,7 @@ export interface Ticket {
   call: string;
   /** Digest of the question that the person was asked, if any. */
   question?: string;
-  /** The question itself, for the page. */
+  /** The question itself, for the page. It may quote a session that is about to be forgotten, so it is never stored. */
   shown?: string;
   caller: Caller;
   cwd: string;
@@ -18,23 +18,23 @@ export interface Ticket {
 
 /** Tickets are stored, because a person may answer after the daemon has gone idle and exited. */
 export class Tickets {
-  /** Sessions that may have tickets, so that other sessions' hook calls need no query. */
-  private readonly holders = new Set<string>();
+  /** Sessions that may have tickets, with their questions by tool-use id. Other sessions' calls need no query. */
+  private readonly holders = new Map<string, Map<string, string | undefined>>();
 
   constructor(private readonly store: Store) {}
 
   async load(): Promise<this> {
     await this.store.deleteFrom("tickets").where("at", "<", Date.now() - KEEP_MS).execute().catch(despiteStoreFault);
     const rows = await this.store.selectFrom("tickets").select("session").execute();
-    for (const { session } of rows) this.holders.add(session);
+    for (const { session } of rows) this.holders.set(session, new Map());
     return this;
   }
 
-  async issue(toolUseId: string, ticket: Ticket): Promise<void> {
+  async issue(toolUseId: string, { shown, ...ticket }: Ticket): Promise<void> {
     const session = ticket.caller.sessionId;
     await this.store.replaceInto("tickets")
       .values({ tool_use_id: toolUseId, session, at: Date.now(), body: JSON.stringify(ticket) }).execute();
-    if (ticket.question) this.holders.add(session);
+    if (ticket.question) this.holders.getOrInsert(session, new Map()).set(toolUseId, shown);
   }
 
   /** Each ticket works once. */
@@ -46,9 +46,13 @@ export class Tickets {
 
   /** The questions that have had no yes, oldest first. Some will have had a no. */
   async unanswered(): Promise<(Ticket & { at: number })[]> {
-    const rows = await this.store.selectFrom("tickets").select(["at", "body"])
-      .where("session", "in", [...this.holders]).orderBy("at").execute();
-    return rows.map(({ at, body }) => ({ ...JSON.parse(body), at })).filter(({ question }) => question);
+    const rows = await this.store.selectFrom("tickets").selectAll()
+      .where("session", "in", [...this.holders.keys()]).orderBy("at").execute();
+    return rows.map(({ tool_use_id: id, session, at, body }) => ({
+      ...JSON.parse(body),
+      at,
+      shown: this.holders.get(session)?.get(id),
+    })).filter(({ question }) => question);
   }
 
   hasQuestions(sessionId: string): boolean {

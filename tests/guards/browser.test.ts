@@ -17,7 +17,7 @@ Deno.test("with no chain open, a browser goes anywhere unasked, and that is no c
 Deno.test("during a chain each origin is asked about until a call to it has run, once per session", async () => {
   await using chain = await openChain();
   const { box } = chain;
-  await box.assay(["off"]);
+  await box.assay(["off", "--everywhere"]);
   const local = [
     navigate("http://localhost:3000/login"),
     navigate("HTTP://LOCALHOST:3000"),
@@ -63,7 +63,7 @@ Deno.test("saved browser logins are never readable", async () => {
   });
   box.write({ "saved.json": state, "playwright/.auth/user.json": state });
   box.write({ ".config/google-chrome/Default/Cookies": "", ".config/google-chrome/Default/Bookmarks": "" }, box.home);
-  await box.assay(["off"]);
+  await box.assay(["off", "--everywhere"]);
   const read = (name) => ["Read", { file_path: join(box.project, name) }];
   await expectVerdicts(box, "deny browser", [
     read("saved.json"),
