@@ -9,7 +9,7 @@ import { atMost, printTable, ratio, type Row } from "./support/table.ts";
 import { sideBySide } from "./support/timing.ts";
 
 const LARGE = 10_000;
-const QUICK = [...QUICK_COMMANDS, "status --json"];
+const QUICK = [...QUICK_COMMANDS.filter((words) => words !== "hook"), "status --json"];
 const OTHERS = ["--help", "log -n 5", "explain ls", "complete -- tr", "config propose", "off", "on"];
 
 async function measure(files: number, commands: string[], rounds: number): Promise<Row[]> {
