@@ -1,5 +1,7 @@
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
+import { assayHome } from "./paths.ts";
 import { shellQuote } from "./text.ts";
 
 export const VERSION: string = manifest.version;
@@ -33,11 +35,14 @@ export function executablePath(): string {
 
 /** Runs this executable again, as `assay ...args`. */
 export function selfCommand(args: string[], options: Deno.CommandOptions, v8Flags: string[] = []): Deno.Command {
-  // Deno keeps one code cache for each URL, and other flags void it. Under one URL, each would evict the other's.
-  // The plain path ends the URL, so that `ps` still shows ".../assay daemon".
-  const path = executablePath(), tuned = [`--v8-flags=${v8Flags.join()}`, `${pathToFileURL(path)}?${args[0]}=${path}`];
-  const runtime = [...RUN, ...v8Flags.length > 0 ? tuned : [path]];
-  return new Deno.Command(Deno.execPath(), { ...options, args: Deno.build.standalone ? args : [...runtime, ...args] });
+  if (Deno.build.standalone) return new Deno.Command(Deno.execPath(), { ...options, args });
+  // Other flags void Deno's code cache, that of its own modules too. In one folder, each would evict the other's.
+  const tuned = v8Flags.length > 0, cache = join(assayHome(), "run/cache", args[0]);
+  return new Deno.Command(Deno.execPath(), {
+    ...options,
+    args: [...RUN, ...tuned ? [`--v8-flags=${v8Flags.join()}`] : [], executablePath(), ...args],
+    env: { ...options.env, ...tuned && { DENO_DIR: cache } },
+  });
 }
 
 /**

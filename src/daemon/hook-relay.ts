@@ -1,4 +1,5 @@
 // src/quick.ts bundles this file, so that a cold start loads the whole executable once, for the daemon, and not twice.
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
 import { assayHome } from "../core/paths.ts";
 import { selfCommand } from "../core/self.ts";
@@ -13,7 +14,8 @@ export const printAnswer = (output: string): void => console.log("%s\nanswered",
 
 /** `assay hook`: what the shim runs when it found no daemon. This starts one, and asks it. */
 export async function relayHook(): Promise<void> {
-  const message = new Response(Deno.stdin.readable).text();
+  // Reading loads much of the runtime, so it waits until the daemon is on its way.
+  const message = sleep(1).then(() => new Response(Deno.stdin.readable).text());
   const send = async (address: Address) =>
     post(address, "/hook", await message, AbortSignal.timeout(ANSWER_TIMEOUT_MS));
   try {

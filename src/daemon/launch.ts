@@ -22,7 +22,7 @@ const TAKE_OVER_AGAIN_MS = 10 * 60_000;
 
 /** The daemon outlives its first caller and serves all others, so it takes none of that caller's keys or git state. */
 const INHERITED =
-  /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|DENO_DIR|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH|SSH_AUTH_SOCK)$/;
+  /^(HOME|PATH|USER|LANG|TZ|TMPDIR|XDG_\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|GIT_EXEC_PATH|SSH_AUTH_SOCK)$/;
 
 /** These keep the idle daemon small, and cost a hook call nothing. The last lets it collect garbage when idle. */
 const V8_FLAGS = [

@@ -31,6 +31,8 @@ export async function serve(): Promise<void> {
   }
   withdrawAddress(home);
   takeTurns();
+  // That folder is for this process alone, not for the git hooks that it starts.
+  Deno.env.delete("DENO_DIR");
   addEventListener("unhandledrejection", (event) => (event.preventDefault(), log(home, event.reason)));
   addEventListener("error", (event) => (event.preventDefault(), log(home, event.error)));
   // A file size limit is then an error of one write, like a full disk, and not the end of the process.
