@@ -8,15 +8,17 @@ const FIND_NPM_DENO = "p=${s%/*}/../..; " +
   'for d in "$p"/node_modules/deno/deno "$p"/node_modules/deno/bin.cjs "$p"/../deno/deno "$p"/../deno/bin.cjs; ' +
   'do [ -x "$d" ] && break; done';
 
-async function bundle(entry: string): Promise<string> {
-  const args = ["bundle", "--quiet", "--minify", entry];
+async function bundle(entry: string, format: "esm" | "cjs"): Promise<string> {
+  const args = ["bundle", "--quiet", "--minify", `--format=${format}`, entry];
   const { success, code, stdout } = await new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).output();
   if (!success) Deno.exit(code);
   return new TextDecoder().decode(stdout);
 }
 
 const stamp = `globalThis.assayBuiltAt=${Math.floor(Date.now() / 1000)};`;
-const whole = await bundle("src/main.ts"), quick = stamp + await bundle("src/quick.ts");
+// An `import` of a Node module loads it at every start. A `require` waits for the code that needs it.
+const whole = `const require=(name)=>process.getBuiltinModule(name);${await bundle("src/main.ts", "cjs")}`;
+const quick = stamp + await bundle("src/quick.ts", "esm");
 const texts = Object.fromEntries(
   globSync(["plugin/{agents,skills}/**/*.md", "docs/*.md"]).sort()
     .map((path) => [path.replace(/^plugin\//, ""), Deno.readTextFileSync(path)]),

@@ -18,5 +18,7 @@ const ACTIONS: Record<Words, (options: OutputOptions) => Promise<void>> = {
   "trail list": (options) => perform("trail-command", { action: "list" }, options),
 };
 
-const [words, json] = Deno.args.join(" ").split(" --");
-ACTIONS[words as Words]({ json: Boolean(json) }).catch(exitWith);
+const json = Deno.args.at(-1) === "--json", words = Deno.args.slice(0, json ? -1 : undefined).join(" ");
+const search = (options: OutputOptions) =>
+  perform("trail-command", { action: "search", text: words.slice("trail search ".length) }, options);
+(ACTIONS[words as Words] ?? search)({ json }).catch(exitWith);

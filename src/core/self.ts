@@ -54,7 +54,9 @@ export function launcher(findDeno: string): string {
   const steps = [
     's=$0; [ -L "$s" ] && { s=$(readlink -f "$0") || s=$0; }',
     `${findDeno}; [ -x "$d" ] || d=deno`,
-    `case $* in ${quick}) [ -f "$s${QUICK_SUFFIX}" ] && s=$s${QUICK_SUFFIX};; esac`,
+    // A search is quick too, if it has words and no option but a last --json.
+    `a=$*; q=; case $a in ${quick}) q=1;; esac; case \${a% --json} in *' -'*) ;; 'trail search '?*) q=1;; esac`,
+    `[ "$q" ] && [ -f "$s${QUICK_SUFFIX}" ] && s=$s${QUICK_SUFFIX}`,
     `DENO_NO_UPDATE_CHECK=1 exec "$d" ${RUN.join(" ")} ${QUICK_START} "$s" "$@"`,
   ];
   return `#!/bin/sh\n':' //; ${steps.join("; ")}\n`;

@@ -38,7 +38,7 @@ const MALLOC = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
 async function until(condition: () => unknown, timeoutMs: number): Promise<boolean> {
   for (let started = Date.now(), waited = 0; !condition(); waited = Date.now() - started) {
     if (waited > timeoutMs) return false;
-    await sleep(Math.min(2 + waited / 30, 100));
+    await sleep(Math.min(1 + (waited / 150) ** 2, 100));
   }
   return true;
 }
