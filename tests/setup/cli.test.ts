@@ -23,7 +23,9 @@ Deno.test("a quick command loads no heavy module, and prints what the whole prog
 
   await using box = await sandbox({ files: { ".assay/config.json": { unknown: 1 } } });
   await box.hook("SessionStart", { source: "startup" });
-  const calls = [...QUICK_COMMANDS, "trail search two words"].flatMap((words) => [words, `${words} --json`]).map((words) => words.split(" "));
+  const calls = [...QUICK_COMMANDS, "trail search two words"].flatMap((words) => [words, `${words} --json`]).map((
+    words,
+  ) => words.split(" "));
   const answers = () =>
     Promise.all(calls.map(async (args) => {
       const answer = await run(join(box.plugin, "assay"), args, { env: box.env, cwd: box.project });

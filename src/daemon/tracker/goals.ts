@@ -7,9 +7,6 @@ import { gitFields } from "../../git/run.ts";
 import { FILE_CLOCK_TICK_MS, readStatus } from "../../git/snapshot.ts";
 import { isTrackerPath } from "../../git/tracker-files.ts";
 import { currentBranch, headCommit, type Worktree } from "../../git/worktree.ts";
-import { deliveredBy } from "../../tracker/capture.ts";
-import { versionsOf } from "../../tracker/derive.ts";
-import { addRecord } from "../../tracker/records.ts";
 import type { Shelf } from "../../tracker/shelf.ts";
 import type { Survey } from "../../tracker/survey.ts";
 import { pageHint } from "../page/link.ts";
@@ -102,6 +99,7 @@ export class Goals {
     if (chain?.ended?.how === "abandoned") return await this.close(worktree);
     if (!await isClean(worktree, goal, chain)) return;
     const subject = subjectOf(goal), content = await survey.content(head.tree);
+    const { addRecord, deliveredBy, versionsOf } = await import("./workings.ts");
     const versions = versionsOf((await survey.records()).get(subject) ?? []), slot = await this.slot(worktree);
     const isKnown = versions.some((version) => version.content === content) ||
       content === await survey.content(await treeOf(root, goal.base));
@@ -125,6 +123,7 @@ export class Goals {
     if (!goal || !latest || latest.announced || latest.commit !== await headCommit(worktree)) return undefined;
     await this.shelf(worktree).put([await this.slot(worktree), { ...goal, latest: { ...latest, announced: true } }]);
     const subject = subjectOf(goal);
+    const { versionsOf } = await import("./workings.ts");
     if (versionsOf((await survey.records()).get(subject) ?? [])[latest.number - 1]?.accepted) return undefined;
     const link = pageHint(this.services.home, acceptancePath(worktree, subject, !!goal.feature));
     return `Assay: version ${latest.number} of "${oneLine(goal.title, 60)}" waits for you. To accept it, run ` +

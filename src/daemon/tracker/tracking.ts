@@ -13,24 +13,22 @@ import { tracksAnything } from "../../git/tracker-files.ts";
 import type { Worktree } from "../../git/worktree.ts";
 import { despiteStoreFault } from "../../store/fault.ts";
 import type { Board } from "../../tracker/board.ts";
-import { findDefined } from "../../tracker/changes.ts";
 import { plainText } from "../../tracker/keys.ts";
-import { criteriaOf } from "../../tracker/schema.ts";
 import { Shelf } from "../../tracker/shelf.ts";
-import { Survey, type View } from "../../tracker/survey.ts";
+import type { Survey, View } from "../../tracker/survey.ts";
 import { log } from "../log.ts";
 import type { Services } from "../services.ts";
 import { activityIn } from "./activity.ts";
 import { Goals } from "./goals.ts";
-import { recordAside, recordProof, recoverProof } from "./outcomes.ts";
 import { notePulse } from "./pulse.ts";
-import { provenChecks, renewalNote } from "./renewal.ts";
 
 /** After this, a worktree's indexes leave memory. The store still has them. */
 const KEPT_MS = 5 * 60_000;
 
 /** A slower fetch goes on unwatched. */
 const FETCH_WAIT_MS = 5000;
+
+const workings = () => import("./workings.ts");
 
 const MAY_COMMIT = /\bgit\b.*\b(commit|merge|cherry-pick|revert|am)\b/s;
 
@@ -53,9 +51,13 @@ export class Tracking {
   /** Call it after the listener that stores receipts, on which a proof rests. */
   start(): void {
     const { chains } = this.services;
-    chains.onConclusion((chain, standing) => this.forChain(chain, (survey) => recordProof(survey, chain, standing)));
+    chains.onConclusion((chain, standing) =>
+      this.forChain(chain, async (survey) => (await workings()).recordProof(survey, chain, standing))
+    );
     chains.onEnd((chain) => chain.ended?.how !== "abandoned" && this.recover(chain));
-    chains.onEnd((chain) => void this.forChain(chain, (survey) => recordAside(survey, chain, chains.lastSeen(chain))));
+    chains.onEnd((chain) =>
+      void this.forChain(chain, async (survey) => (await workings()).recordAside(survey, chain, chains.lastSeen(chain)))
+    );
   }
 
   shelf<Value>(place: string, kind: string): Shelf<Value> {
@@ -64,7 +66,7 @@ export class Tracking {
 
   /** Work on one repository goes one piece at a time, so a reader sees all that was recorded before it asked. */
   inTurn<Result>(worktree: Worktree, work: (survey: Survey) => Promise<Result>): Promise<Result> {
-    const run = () => work(this.surveyOf(worktree));
+    const run = async () => await work(await this.surveyOf(worktree));
     const result = (this.queues.get(worktree.commonDir) ?? Promise.resolve()).then(run);
     this.queues.set(worktree.commonDir, result.then(() => {}, () => {}));
     return result;
@@ -111,6 +113,7 @@ export class Tracking {
   ): Promise<{ feature?: string; notes: string[] }> {
     if (!plan.feature || !tracksAnything(worktree.root)) return { feature: plan.feature, notes: [] };
     const definitions = await this.inTurn(worktree, (survey) => survey.definitions.load());
+    const { criteriaOf, findDefined, provenChecks, renewalNote } = await workings();
     const feature = findDefined(definitions.features, plan.feature, "feature", definitions);
     const planned = new Set(plan.criteria.map(({ text }) => plainText(text)));
     const left = criteriaOf(feature).filter((text) => !planned.has(plainText(text))).length;
@@ -145,7 +148,7 @@ export class Tracking {
       return;
     }
     this.recovered.add(chain);
-    void this.forChain(chain, (survey) => recoverProof(survey, chain));
+    void this.forChain(chain, async (survey) => (await workings()).recoverProof(survey, chain));
   }
 
   private async forChain(chain: Chain, work: (survey: Survey) => Promise<void>): Promise<void> {
@@ -153,7 +156,8 @@ export class Tracking {
     await this.inTurn(chain.worktree, work).catch((error) => log(this.services.home, error));
   }
 
-  private surveyOf(worktree: Worktree): Survey {
+  private async surveyOf(worktree: Worktree): Promise<Survey> {
+    const { Survey } = await workings();
     const { root } = worktree, known = this.surveys.get(root);
     clearTimeout(known?.timer);
     const survey = known?.survey ?? new Survey(worktree, this.services.store.$pickTables<"tracker">());
