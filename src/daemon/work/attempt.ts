@@ -13,7 +13,7 @@ import type { Services } from "../services.ts";
 import { type Order, stageOf } from "./order.ts";
 import { prepareWorktree } from "./worktree.ts";
 
-const WATCH_EVERY_MS = 250;
+const WATCH_EVERY_MS = 500;
 
 interface Attempt {
   order: Order;
@@ -92,6 +92,7 @@ async function supervise(attempt: Attempt, chain: Chain): Promise<string | undef
       signal: AbortSignal.any([attempt.signal, halt.signal]),
       onActivity(turns) {
         renewedAt = Date.now();
+        watch();
         if (turns > order.turns) halt.abort(`Its budget of ${count(order.turns, "turn")} is used up.`);
       },
     });
