@@ -45,3 +45,8 @@ export function fenced(text: string, language = ""): string {
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
+
+/** A copy of plain data, with `change` applied to every text in it. */
+export function mapTexts<Data>(data: Data, change: (text: string) => string): Data {
+  return JSON.parse(JSON.stringify(data), (_, value) => typeof value === "string" ? change(value) : value);
+}

@@ -1,3 +1,4 @@
+import { mapTexts } from "../core/text.ts";
 import { Search } from "./search.ts";
 
 /** `text` with every credential in it masked. All text passes through here before it is stored or shown. */
@@ -12,5 +13,5 @@ export function redact(text: string): string {
 
 /** A copy of plain data, with every text in it redacted. */
 export function redactAll<Data>(data: Data): Data {
-  return data && JSON.parse(JSON.stringify(data), (_, value) => typeof value === "string" ? redact(value) : value);
+  return data && mapTexts(data, redact);
 }

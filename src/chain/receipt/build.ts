@@ -1,4 +1,5 @@
 import { VERSION } from "../../core/self.ts";
+import { mapTexts } from "../../core/text.ts";
 import { withTrackerOf } from "../../git/tracker-files.ts";
 import type { RunResult } from "../../runner/run.ts";
 import type { Chain } from "../chain.ts";
@@ -73,7 +74,7 @@ export async function buildReceipt(chain: Chain, standing: Standing): Promise<Re
       flow: plan.flow,
       feature: plan.feature,
       app: plan.app &&
-        JSON.parse(JSON.stringify(plan.app), (_, value) => typeof value === "string" ? scrub.command(value) : value),
+        mapTexts(plan.app, scrub.command),
       suite: plan.suite ? scrub.command(plan.suite) : undefined,
       suiteInCi: inCi?.length ? inCi.map(scrub.text) : undefined,
       folder,

@@ -4,7 +4,7 @@ import { parseReceipt, type Receipt } from "../../chain/receipt/format.ts";
 import { scrubberFor } from "../../chain/receipt/scrub.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import { entryAt } from "../../core/files.ts";
-import { count } from "../../core/text.ts";
+import { count, mapTexts } from "../../core/text.ts";
 import { giveWay, mapInTurns } from "../../core/turns.ts";
 import { readBlobs } from "../../git/blobs.ts";
 import { hasNotes, listNotes, NOTES_REF } from "../../git/notes.ts";
@@ -85,8 +85,7 @@ export async function exportSite(to: string, context: OperationContext): Promise
   ]);
   const [here, repository] = [root, placeOfWorktree(worktree).repository].map((top) => scrubberFor(top, "").text);
   const text = (value: string) => repository(here(value)).replace(MACHINES_OWN, "…");
-  const scrubbed = <Data>(data: Data): Data =>
-    JSON.parse(JSON.stringify(data), (_, value) => typeof value === "string" ? text(value) : value);
+  const scrubbed = <Data>(data: Data): Data => mapTexts(data, text);
   const site = {
     project: projectName(root),
     board: {
